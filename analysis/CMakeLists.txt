@@ -1,0 +1,1 @@
+tensor_lsp_layer(tensor-lsp-analysis TensorLsp::StaticMlir)
