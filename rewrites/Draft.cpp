@@ -278,6 +278,7 @@ void Draft::forget(Value value) {
 }
 
 void Draft::notifyOperationErased(Operation *op) {
+  touched = true;
   if (op == copy)
     copy = nullptr;
   fenceErased |= llvm::any_of(slotList, [&](const Slot &slot) { return slot.fence == op; });

@@ -66,6 +66,8 @@ public:
   bool isIntact() const;
   /// Whether anything differs from the live ops.
   bool isChanged() const;
+  /// Whether the rewriter has been used at all. Cheaper than `isChanged`.
+  bool isTouched() const { return touched; }
   /// Erases the new ops that nothing uses.
   void dropUnusedNewOps();
 
@@ -78,6 +80,8 @@ private:
   void addLoopIndices(ArrayRef<Operation *> ops, const llvm::SmallPtrSetImpl<Operation *> &copied);
   void addInput(Value live, Value stand);
   void forget(Value value);
+  void notifyOperationInserted(Operation *, OpBuilder::InsertPoint) override { touched = true; }
+  void notifyOperationModified(Operation *) override { touched = true; }
   void notifyOperationErased(Operation *op) override;
   void notifyBlockErased(Block *block) override;
   void notifyOperationReplaced(Operation *op, ValueRange replacements) override;
@@ -97,6 +101,7 @@ private:
   DenseMap<Value, Value> heirs;
   DenseMap<Value, std::string> hints;
   bool fenceErased = false;
+  bool touched = false;
 };
 
 } // namespace tlsp
