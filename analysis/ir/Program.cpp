@@ -1,0 +1,397 @@
+#include "analysis/ir/Program.h"
+
+#include "analysis/ir/Builder.h"
+#include "analysis/ir/Linker.h"
+#include "analysis/ir/Mapping.h"
+#include "analysis/ir/Verifier.h"
+
+namespace tlsp {
+namespace {
+
+using Kind = Statement::Kind;
+using Mode = Reading::Mode;
+
+/// For more names than this, one walk over the statements beats a search for each.
+constexpr size_t kMostSearches = 16;
+/// In a graph region, two invalid ops can each hide the other's error, turn and turn about.
+constexpr unsigned kMostRounds = 64;
+
+void sortByPosition(std::vector<Statement *> &statements) {
+  auto before = [](Statement *a, Statement *b) {
+    return std::pair(a->begin(), bool(a->parent)) < std::pair(b->begin(), bool(b->parent));
+  };
+  if (!llvm::is_sorted(statements, before))
+    llvm::sort(statements, before);
+}
+
+bool shapesControlFlow(const Statement *statement) {
+  return statement->kind == Kind::Label ||
+         llvm::any_of(statement->refs, [](const Ref &ref) { return ref.sigil == '^'; });
+}
+
+bool isAliasUse(const Ref &ref) {
+  return (ref.sigil == '#' || ref.sigil == '!') && ref.role == Ref::Role::Use;
+}
+
+} // namespace
+
+void Program::shift(Shift shift) {
+  if (changedScope) {
+    Range moved = shift(*changedScope), edited = shift.inserted();
+    changedScope = {std::min(moved.begin, edited.begin), std::max(moved.end, edited.end)};
+  }
+  for (auto &[statement, phases] : found)
+    for (Problems &problems : phases)
+      for (Problem &problem : problems) {
+        // An error may point just past its statement, where inserted text must not carry it away.
+        bool isPoint = problem.range.size() == 0 && problem.range.begin == shift.range.begin;
+        problem.range = isPoint ? problem.range : shift(problem.range);
+        for (Problem::Related &related : problem.related)
+          related.range = shift(related.range);
+      }
+}
+
+void Program::cleared() {
+  for (Statement *root : std::exchange(roots, {})) {
+    if (!root->reading)
+      continue;
+    Operation *module = root->reading->first;
+    root->walk([](Statement &statement) {
+      if (statement.reading)
+        settleTerminators(*statement.reading, /*keepAll=*/true);
+    });
+    module->dropAllReferences();
+    module->erase();
+    root->walk([](Statement &statement) { delete std::exchange(statement.reading, nullptr); });
+  }
+  built = false;
+  toRead.clear(), toLink.clear(), toVerify.clear(), linked.clear();
+  changedNames.clear(), changedScope.reset(), found.clear(), foreign.clear(), symbols.reset();
+}
+
+void Program::noteNames(Statement &statement, Body &body) {
+  for (const Ref &ref : statement.refs) {
+    if (ref.role != Ref::Role::Definition)
+      continue;
+    Range scope = ref.sigil == '@' ? body.owner->section().range() : body.range();
+    Range known = changedScope.value_or(scope);
+    changedScope = {std::min(known.begin, scope.begin), std::max(known.end, scope.end)};
+    changedNames.insert(ref.name);
+  }
+}
+
+void Program::replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<Statement *> added) {
+  if (!built)
+    return;
+  for (Statement *statement : llvm::reverse(removed)) {
+    noteNames(*statement, body);
+    drop(*statement);
+  }
+  Statement *unit = unitOf(*body.owner);
+  if (!unit)
+    return;
+  bool staysInside = unit == body.owner && llvm::none_of(removed, shapesControlFlow) &&
+                     llvm::none_of(added, shapesControlFlow);
+  Statement *outermost = staysInside ? nullptr : unit;
+  for (Statement *up = unit; up->parent; up = up->owner())
+    if (up->reading->mode != Mode::Container || !isContainer(reader, tree.str(), *up))
+      outermost = up;
+  if (outermost && !outermost->parent) {
+    cleared();
+    return;
+  }
+  if (outermost)
+    return markUnread(*outermost);
+
+  for (Statement *statement : added) {
+    noteNames(*statement, body);
+    statement->unread = true;
+    toRead.push_back(statement);
+  }
+  // Whether the statement above ends its block may have changed.
+  size_t index = body.indexAt(added.empty() ? removed[0]->begin() + 1 : added[0]->begin() + 1);
+  for (size_t near = index - std::min<size_t>(index, 2); near < std::min(index + 1, body.statements.size()); ++near)
+    if (body.statements[near]->reading)
+      markUnverified(body.statements[near]);
+  markUnverified(unit);
+}
+
+void Program::markUnread(Statement &statement) {
+  // What a label means is part of the shell, and only a container outlives a change inside it.
+  Statement *top = statement.kind == Kind::Label && statement.owner()->parent ? statement.owner() : &statement;
+  for (Statement *up = top->owner(); up; up = up->owner())
+    if (up->reading->mode != Mode::Container)
+      top = up;
+  if (top->kind == Kind::Alias || top->symbol())
+    noteNames(*top, *top->parent);
+  drop(*top);
+  top->unread = true;
+  toRead.push_back(top);
+}
+
+void Program::markUnlinked(Statement &unit) {
+  if (!std::exchange(unit.reading->needsLink, true))
+    toLink.push_back(&unit);
+}
+
+void Program::markUnverified(Statement *unit) {
+  for (; unit && unit->reading && !std::exchange(unit->reading->needsVerify, true); unit = unit->owner())
+    toVerify.push_back(unit);
+}
+
+void Program::markUsers(Reading &reading) {
+  for (Operation &op : reading.ops())
+    for (Operation *user : op.getUsers())
+      if (Statement *unit = unitHolding(user); unit && unit->reading)
+        markUnlinked(*unit);
+}
+
+void Program::drop(Statement &statement) {
+  statement.unread = false;
+  Reading *reading = statement.reading;
+  if (!reading)
+    return;
+  if (reading->isOpened())
+    for (auto &body : llvm::reverse(statement.bodies))
+      for (Statement *inner : llvm::reverse(body->statements))
+        drop(*inner);
+  found.erase(&statement);
+  for (auto &entry : foreign)
+    if (entry.second.statements.erase(&statement) && entry.second.first == &statement)
+      entry.second.first = nullptr;
+
+  if (reading->first) {
+    markUsers(*reading);
+    // A few ops, such as those of `acc` and `omp`, check how their results are used.
+    for (Value operand : reading->first->getOperands())
+      if (Operation *producer = operand ? operand.getDefiningOp() : nullptr; producer && producer->getBlock())
+        markUnverified(unitHolding(producer));
+    if (statement.symbol() || isa<SymbolOpInterface>(reading->first))
+      symbols.reset();
+    Linker::dropViews(*reading);
+    settleTerminators(*reading, /*keepAll=*/true);
+    for (Operation &op : reading->ops())
+      op.dropAllUses();
+    for (Operation &op : llvm::make_early_inc_range(reading->ops()))
+      op.erase();
+  }
+  delete std::exchange(statement.reading, nullptr);
+}
+
+/// Outdates the statements that mention a name whose definition changed.
+void Program::followNames() {
+  while (!changedNames.empty()) {
+    llvm::DenseSet<NameId> names = std::exchange(changedNames, {});
+    Range scope = *std::exchange(changedScope, std::nullopt);
+    auto outdate = [&](Mention mention) {
+      Statement *unit = unitOf(*mention.statement);
+      if (!unit)
+        return;
+      if (isAliasUse(mention.ref()))
+        markUnread(*unit);
+      else
+        markUnlinked(unit->kind == Kind::Label ? *unit->owner() : *unit);
+    };
+    if (names.size() <= kMostSearches) {
+      for (NameId name : names)
+        tree.forEachMention(name, scope, outdate);
+      continue;
+    }
+    tree.forEachStatement(scope, [&](Statement &statement) {
+      for (auto [index, ref] : llvm::enumerate(statement.refs))
+        if (names.contains(ref.name))
+          outdate({&statement, unsigned(index)});
+    });
+  }
+
+  // A statement that was opened because of its surroundings gets another chance when they change.
+  for (size_t next = 0; next < toLink.size(); ++next) {
+    Statement *retry = nullptr;
+    if (toLink[next]->reading && toLink[next]->reading->needsLink)
+      for (Statement *up = toLink[next]; up; up = up->owner())
+        if (up->reading->mode == Mode::Rejected && up->reading->generation != generation)
+          retry = up;
+    if (retry)
+      markUnread(*retry);
+  }
+}
+
+void Program::record(Statement &statement, Phase phase, Problems problems) {
+  if (!problems.empty()) {
+    found[&statement][phase] = std::move(problems);
+  } else if (auto entry = found.empty() ? found.end() : found.find(&statement); entry != found.end()) {
+    entry->second[phase].clear();
+    if (llvm::all_of(entry->second, [](const Problems &list) { return list.empty(); }))
+      found.erase(entry);
+  }
+}
+
+void Program::readPending() {
+  auto onRead = [&](Statement &statement, Problems problems, StringRef dialect) {
+    if (!problems.empty())
+      record(statement, Read, std::move(problems));
+    if (!dialect.empty()) {
+      ForeignUses &uses = foreign[dialect];
+      uses.statements.insert(&statement);
+      if (uses.first && statement.begin() < uses.first->begin())
+        uses.first = &statement;
+    }
+    if (statement.reading->first && isa<SymbolOpInterface>(statement.reading->first))
+      symbols.reset();
+    markUnlinked(statement);
+  };
+  Builder builder(reader, tree.str(), generation, rejected, onRead);
+  llvm::erase_if(toRead, [](Statement *statement) { return !statement->unread; });
+  sortByPosition(toRead);
+  for (Statement *statement : std::exchange(toRead, {}))
+    if (statement->unread)
+      builder.build(*statement);
+}
+
+/// Opens a statement that was read whole, so that its problem falls on the right one inside.
+bool Program::reject(Statement &statement) {
+  if (statement.reading->isOpened() || statement.bodies.empty())
+    return false;
+  rejected.insert(&statement);
+  drop(statement);
+  statement.unread = true;
+  toRead.push_back(&statement);
+  return true;
+}
+
+void Program::linkPending() {
+  Linker linker(reader, tree.str());
+  SmallVector<Statement *> troubled;
+  bool isEdit = generation > 1;
+  for (Statement *statement : std::exchange(toLink, {})) {
+    if (!statement->reading || !std::exchange(statement->reading->needsLink, false))
+      continue;
+    Problems problems;
+    linker.link(*statement, problems);
+    if ((statement->reading->mislinked = !problems.empty()))
+      troubled.push_back(statement);
+    record(*statement, Link, std::move(problems));
+    markUnverified(statement);
+    linked.push_back(statement);
+    if (isEdit && statement->reading->first)
+      for (Value operand : statement->reading->first->getOperands())
+        if (Operation *producer = operand.getDefiningOp())
+          markUnverified(unitHolding(producer));
+  }
+  for (Statement *statement : troubled)
+    reject(*statement);
+}
+
+void Program::verifyPending() {
+  // A terminator is judged by its parent, so it follows the parent's fate.
+  for (size_t next = 0; next < toVerify.size(); ++next)
+    if (Reading *reading = toVerify[next]->reading; reading && reading->isOpened()) {
+      settleTerminators(*reading);
+      for (auto &body : toVerify[next]->bodies)
+        if (!body->statements.empty())
+          markUnverified(body->statements.back());
+    }
+  std::vector<Statement *> statements = std::exchange(toVerify, {});
+  llvm::erase_if(statements, [](Statement *s) { return !s->reading || !std::exchange(s->reading->needsVerify, false); });
+  sortByPosition(statements);
+
+  if (!symbols)
+    symbols = std::make_unique<SymbolTableCollection>();
+  Verifier verifier(tree, *symbols);
+  SmallVector<Statement *> troubled;
+  auto setFlawed = [&](Statement &statement, bool flawed) {
+    if (std::exchange(statement.reading->flawed, flawed) == flawed)
+      return;
+    markUsers(*statement.reading);
+    if (statement.symbol())
+      noteNames(statement, *statement.parent);
+  };
+  for (Statement *statement : statements) {
+    Reading &reading = *statement->reading;
+    Problems problems;
+    Verifier::Result result = reading.mislinked && reading.form ? Verifier::Result::Flawed
+                                                                : verifier.verify(*statement, problems);
+    reading.unverified = result == Verifier::Result::Flawed;
+    if (!problems.empty())
+      troubled.push_back(statement);
+    record(*statement, Verify, std::move(problems));
+    if (!reading.isOpened())
+      setFlawed(*statement, reading.unverified);
+  }
+  for (Statement *statement : llvm::reverse(statements))
+    if (statement->reading->isOpened()) {
+      Problems problems;
+      bool flawed = verifier.verifyRegions(*statement, problems) == Verifier::Result::Flawed;
+      record(*statement, VerifyRegions, std::move(problems));
+      setFlawed(*statement, flawed || statement->reading->unverified);
+    }
+  for (Statement *statement : troubled)
+    reject(*statement);
+}
+
+void Program::update() {
+  if (!built) {
+    built = true;
+    generation = 0;
+    for (const Section &section : tree.sections()) {
+      section.root->unread = true;
+      roots.push_back(section.root);
+      toRead.push_back(section.root);
+    }
+  }
+  auto isPending = [&] { return !toRead.empty() || !toLink.empty() || !changedNames.empty(); };
+  if (!isPending() && toVerify.empty())
+    return;
+  ++generation;
+  linked.clear();
+  for (unsigned round = 0; round == 0 || isPending(); ++round) {
+    // The verifier must never meet an op whose operands are missing.
+    while (isPending()) {
+      followNames();
+      if (!changedNames.empty())
+        continue;
+      readPending();
+      linkPending();
+    }
+    if (round < kMostRounds)
+      verifyPending();
+  }
+  rejected.clear();
+}
+
+bool Program::isSound(Statement &statement) const {
+  Statement *unit = unitOf(statement);
+  if (!unit->reading->isOpened())
+    return !unit->reading->flawed && !found.contains(unit);
+  // A terminator that could not be checked against an opaque parent taints nothing.
+  bool sound = true;
+  statement.walk([&](Statement &inner) {
+    if (Reading *reading = inner.reading)
+      sound &= !found.contains(&inner) && (!reading->flawed || !inner.owner()->reading->form);
+  });
+  return sound && !unit->reading->flawed;
+}
+
+Problems Program::problems() {
+  Problems all;
+  for (auto &[statement, phases] : found)
+    for (const Problems &problems : phases)
+      llvm::append_range(all, problems);
+  for (auto &entry : foreign) {
+    ForeignUses &uses = entry.second;
+    if (uses.statements.empty())
+      continue;
+    if (!uses.first)
+      uses.first = *llvm::min_element(uses.statements, [](auto *a, auto *b) { return a->begin() < b->begin(); });
+    all.push_back({uses.first->nameRange(),
+                   (reader.knowsDialect(entry.first())
+                        ? "some `" + entry.first() + "` ops are not built in, so they are not checked"
+                        : "the `" + entry.first() + "` dialect is not built in, so its ops are not checked").str(),
+                   Problem::Level::Note});
+  }
+  llvm::sort(all);
+  all.erase(llvm::unique(all), all.end());
+  return all;
+}
+
+} // namespace tlsp

@@ -1,0 +1,30 @@
+#include "analysis/ir/Reading.h"
+
+#include "analysis/syntax/Scopes.h"
+#include "mlir/IR/OpImplementation.h"
+
+namespace tlsp {
+
+std::optional<Attribute> aliasValue(Statement &statement, const Ref &ref) {
+  Body &top = *statement.section().bodies[0];
+  Offset before = ref.role == Ref::Role::Location ? top.range().end : statement.begin();
+  Candidate found = candidateAbove(top, before, ref.name);
+  if (!found)
+    return std::nullopt;
+  Reading *reading = found.mention.statement->reading;
+  return reading ? reading->extras().aliasValue : Attribute();
+}
+
+StringRef defaultDialectIn(StringRef text, const Body &body) {
+  for (Statement *owner = body.owner; owner->parent; owner = owner->owner()) {
+    if (owner->isGeneric(text)) // The generic syntax keeps the dialect of its surroundings.
+      continue;
+    if (owner->reading && !owner->reading->form)
+      return owner->name(text).ends_with("module") ? "builtin" : "func";
+    auto op = dyn_cast_or_null<OpAsmOpInterface>(owner->reading ? owner->reading->first : nullptr);
+    return op ? op.getDefaultDialect() : "";
+  }
+  return "builtin";
+}
+
+} // namespace tlsp

@@ -1,0 +1,163 @@
+#include "rewrites/Engine.h"
+
+#include "analysis/Activity.h"
+#include "analysis/ir/Placeholders.h"
+#include "llvm/Support/xxhash.h"
+#include "rewrites/Silencing.h"
+
+namespace tlsp {
+namespace {
+
+using Kind = Verdict::Kind;
+
+constexpr size_t kMostAnswers = 1 << 16;
+
+class TextNames : public Names {
+public:
+  explicit TextNames(StringRef text) : text(text) {}
+  std::string of(Value value) const override {
+    ValueName name = nameOf(text, value);
+    return name ? "`" + name.spelling(text) + "`" : "a value without a name";
+  }
+  std::string of(Operation *op) const override {
+    Statement *statement = statementOf(op);
+    return ("`" + (statement && isOpaque(op) ? statement->name(text) : op->getName().getStringRef()) + "`").str();
+  }
+
+private:
+  StringRef text;
+};
+
+/// The op, if rules may look at it.
+Operation *subjectOf(Document &document, Statement &statement) {
+  Program &program = document.program();
+  // No rule concerns a module or a function, and checking one means checking all that is in it.
+  if (statement.kind != Statement::Kind::Op || (!statement.bodies.empty() && statement.symbol()))
+    return nullptr;
+  Operation *op = opOf(statement);
+  return op && !isa<OpaqueOp, ModuleOp>(op) && program.isSound(statement) && !isCompound(statement) ? op : nullptr;
+}
+
+Activity activityOf(StringRef text, const Rule &rule, Statement &statement) {
+  return Activity(rule.id, llvm::xxh3_64bits(slice(text, statement.range()).take_front(1024)), statement.range().size());
+}
+
+std::string describeDifference(const Evidence &evidence) {
+  return "running it before and after gave different results: " + evidence.detail;
+}
+
+} // namespace
+
+std::optional<uint64_t> sharingKey(const Rule &rule, Statement &statement) {
+  const Reading *reading = statement.reading;
+  if (!rule.local || !reading || reading->isOpened() || !reading->form || reading->form->capturesValues)
+    return std::nullopt;
+  return reading->form->key >> 1;
+}
+
+size_t countErrors(Document &document) {
+  return llvm::count_if(document.program().problems(), [](const Problem &problem) { return problem.isError(); });
+}
+
+Finding Engine::find(Document &document, const Rule &rule, Statement &statement) {
+  Finding finding{&rule, statement.nameRange()};
+  Operation *op = subjectOf(document, statement);
+  if (!op)
+    return finding;
+  std::optional<uint64_t> key = sharingKey(rule, statement);
+  if (auto known = key ? answers.find({*key, &rule}) : answers.end(); known != answers.end() && !gate.hasFoundDifference()) {
+    finding.kind = known->second.applies ? Kind::Applies : Kind::Unconcerned;
+    finding.text = known->second.title;
+  } else {
+    Activity::takeSkipped();
+    Activity activity = activityOf(document.str(), rule, statement);
+    Verdict verdict = activity.isQuarantined() ? Verdict() : rule.match(op, TextNames(document.str()));
+    if (StringRef fate = Activity::takeSkipped(); !fate.empty() && !verdict.applies()) {
+      verdict = Verdict::refuse(("MLIR " + fate + " when it tries `" + rule.id + "` on this op").str());
+      finding.fatal = true;
+    }
+    if (verdict.applies() && gate.hasFoundDifference()) {
+      Draft draft(op, verdict.reach);
+      verdict.rewrite(draft);
+      if (const Evidence *evidence = draft.isIntact() ? gate.known(draft) : nullptr;
+          evidence && evidence->outcome == Evidence::Outcome::Differs)
+        verdict = Verdict::refuse(describeDifference(*evidence));
+    }
+    if (answers.size() > kMostAnswers)
+      answers.clear();
+    // A reason may quote value names, which differ between equal statements.
+    if (key && verdict.kind != Kind::Refused)
+      answers[{*key, &rule}] = {verdict.applies(), verdict.text};
+    finding.kind = verdict.kind;
+    finding.text = std::move(verdict.text);
+    finding.removesUnused = verdict.removesUnused;
+  }
+  if (finding.kind != Kind::Unconcerned && isSilenced(document.tree(), statement, rule.id))
+    return {&rule, finding.range};
+  return finding;
+}
+
+llvm::Error Engine::withDraft(Document &document, const Rule &rule, Statement &statement,
+                              function_ref<llvm::Error(Draft &)> use) {
+  Operation *op = subjectOf(document, statement);
+  Activity activity = activityOf(document.str(), rule, statement);
+  if (activity.isQuarantined())
+    return refusal("MLIR " + activity.fate() + " on this rewrite");
+  Verdict verdict = op ? rule.match(op, TextNames(document.str())) : Verdict();
+  if (!verdict.applies())
+    return refusal(verdict.kind == Kind::Refused ? verdict.text : "the rule does not apply here");
+  Draft draft(op, verdict.reach);
+  verdict.rewrite(draft);
+  if (!draft.isIntact())
+    return refusal("the rewrite reaches beyond the ops that it was shown");
+  return use(draft);
+}
+
+llvm::Expected<Change> Engine::change(Document &document, Splicer &splicer, const Rule &rule,
+                                      Statement &statement, Gating gating) {
+  Change made;
+  bool gated = gating == Gating::All || (gating == Gating::Canonicalize && &rule == &canonicalize);
+  if (llvm::Error error = withDraft(document, rule, statement, [&](Draft &draft) -> llvm::Error {
+        if (const Evidence *evidence = gated ? &gate.evidenceFor(draft) : nullptr;
+            evidence && evidence->outcome == Evidence::Outcome::Differs)
+          return refusal(describeDifference(*evidence));
+        return splicer.splice(draft).moveInto(made);
+      }))
+    return error;
+  return made;
+}
+
+llvm::Expected<std::vector<Edit>> Engine::edits(Document &document, const Rule &rule, Statement &statement, Gating gating) {
+  Splicer splicer = splicerFor(document);
+  llvm::Expected<Change> made = change(document, splicer, rule, statement, gating);
+  if (!made)
+    return made.takeError();
+  std::vector<Edit> edits = editsWithCleanUp(document, *made);
+  if (gating == Gating::None)
+    return edits;
+
+  Problems before = document.program().problems();
+  size_t errorsBefore = countErrors(document);
+  std::vector<Edit> undo = document.apply(edits);
+  std::string complaint;
+  if (countErrors(document) > errorsBefore)
+    for (const Problem &problem : document.program().problems())
+      if (complaint.empty() || llvm::none_of(before, [&](const Problem &old) { return old.message == problem.message; }))
+        complaint = problem.message;
+  document.apply(undo);
+  if (!complaint.empty())
+    return refusal("the result would not be valid: " + complaint);
+  return edits;
+}
+
+Evidence Engine::evidence(Document &document, const Rule &rule, Statement &statement) {
+  Evidence evidence;
+  if (llvm::Error error = withDraft(document, rule, statement, [&](Draft &draft) {
+        evidence = gate.evidenceFor(draft);
+        return llvm::Error::success();
+      }))
+    evidence.detail = llvm::toString(std::move(error));
+  return evidence;
+}
+
+} // namespace tlsp
