@@ -96,9 +96,13 @@ private:
   std::string whyOrderMatters() const {
     if (llvm::is_sorted(order))
       return {};
-    if (isa<MemRefType>(before.output.value.getType()))
-      return formatv("`{0}` nests its loops in another order, which shows if {1} overlaps an input",
-                     candidate.name, names.of(before.output.value));
+    // Parallel loops promise that their order is free, but an update in place plainly breaks that.
+    const Operand &output = before.output;
+    for (const Operand &input : candidate.inputs)
+      if (input.value == output.value && input.map != output.map &&
+          isa<MemRefType>(output.value.getType()))
+        return formatv("`{0}` would update {1} in place in another order", candidate.name,
+                       names.of(output.value));
     auto reductions =
         llvm::filter_to_vector(order, [&](unsigned loop) { return before.reductions[loop]; });
     if (llvm::is_sorted(reductions) || (!candidate.keepsBody() && accumulatesExactly()))
