@@ -5,6 +5,7 @@
 #include "mlir/IR/BuiltinOps.h"
 
 #include <chrono>
+#include <memory>
 #include <string>
 
 namespace tlsp {
@@ -27,12 +28,34 @@ struct Budget {
 };
 
 /// For the check that an edit passes before it is handed out.
-inline constexpr Budget kGateBudget{std::chrono::milliseconds(2000), 64, 1 << 14};
+inline constexpr Budget kGateBudget{std::chrono::milliseconds(2000), 256, 1 << 14};
 /// For `tensor-lsp verify`.
-inline constexpr Budget kVerifyBudget{std::chrono::milliseconds(15000), 256, 1 << 22};
+inline constexpr Budget kVerifyBudget{std::chrono::milliseconds(15000), 2048, 1 << 22};
 
-/// Runs the functions named `function` of both modules in a sandboxed child process. The modules
-/// are verified, share a context with every upstream dialect registered, and are left unchanged.
+class Sandbox;
+
+/// A comparison that runs in a child process while its owner does something else. Destroying it
+/// stops the child.
+class Comparison {
+public:
+  /// Starts on the functions named `function` of both modules. The modules are verified and share a
+  /// context with every upstream dialect registered. They are left unchanged, and may be destroyed
+  /// at once. The calling process must have no other thread.
+  Comparison(ModuleOp before, ModuleOp after, StringRef function, const Budget &budget);
+  ~Comparison();
+
+  /// Becomes readable when `collect` has nothing left to wait for, at the latest once the budget's
+  /// time is spent. -1 if the code was refused on sight, and `collect` answers at once.
+  int descriptor() const;
+  /// Waits for the verdict.
+  Evidence collect();
+
+private:
+  std::unique_ptr<Sandbox> child;
+  Evidence evidence;
+};
+
+/// Starts a `Comparison` and waits for it.
 Evidence compareRuns(ModuleOp before, ModuleOp after, StringRef function, const Budget &budget);
 
 } // namespace tlsp
