@@ -1,0 +1,19 @@
+// Which code may be run. Decided on sight, before a process is started.
+#pragma once
+
+#include "analysis/Llvm.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+#include <optional>
+#include <string>
+
+namespace tlsp::evidence {
+
+/// The function, then the functions and globals that it refers to, directly or not.
+SmallVector<Operation *> reachableSymbols(func::FuncOp function);
+
+/// Why the two functions cannot be compared, if they cannot. `elements` caps static shapes.
+std::optional<std::string> whyNotRunnable(func::FuncOp before, func::FuncOp after,
+                                          int64_t elements);
+
+} // namespace tlsp::evidence

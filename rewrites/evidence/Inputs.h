@@ -1,0 +1,52 @@
+// Makes up arguments for a function. The same code always gets the same ones.
+#pragma once
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "rewrites/evidence/Arrays.h"
+
+#include <random>
+
+namespace tlsp::evidence {
+
+class Inputs {
+public:
+  /// No argument gets more than `elements` elements through its dynamic sizes.
+  Inputs(func::FuncOp before, func::FuncOp after, int64_t elements);
+
+  /// Whether a function of this type has only one input.
+  bool isFixed() const { return types.empty(); }
+  /// The first inputs are small and plain, so that a counterexample is easy to read. Later ones
+  /// visit the edges, unless `plainReals` keeps floats small and exact.
+  Input draw(unsigned number, bool plainReals);
+  /// Changes a size or the integers of an argument, in search of an input on which the code is
+  /// defined. Returns false if there is nothing of the kind.
+  bool nudge(Input &input);
+
+private:
+  enum class Style { Plain, Indices, Signed, Edges, Random };
+
+  void learnFrom(Operation *op);
+  uint64_t below(uint64_t bound) { return random() % bound; }
+  template <typename Range>
+  auto anyOf(const Range &range) {
+    return *(std::begin(range) + below(std::size(range)));
+  }
+  int64_t drawSize();
+  int64_t drawRelated(const Input &input);
+  int64_t drawInteger(unsigned bits, Style style);
+  double drawReal(const Encoding &encoding, Style style);
+  void layOut(Argument &argument, Type type, bool withGaps);
+  void fill(Argument &argument, Style style);
+
+  SmallVector<Type> types;
+  int64_t elements;
+  /// Numbers that the code mentions: its behaviour tends to change at them.
+  SmallVector<int64_t> integers = {0}, staticSizes = {1};
+  SmallVector<double> reals = {0};
+  /// Affine ops assume that nothing overflows, and tosa has no empty tensors.
+  bool avoidsOverflow = false, avoidsEmpty = false;
+  bool keepsRealsPlain = false;
+  std::mt19937_64 random;
+};
+
+} // namespace tlsp::evidence
