@@ -36,14 +36,21 @@ Activity::Activity(StringRef step, uint64_t subject, uint64_t bytes)
 
 Activity::~Activity() { post(outerKey, outerBytes); }
 
-StringRef Activity::fate() const {
+StringRef Activity::fateOf(uint64_t key) {
   auto found = fates().find(key);
-  return found == fates().end() ? StringRef() : skipped = found->second;
+  return found == fates().end() ? StringRef() : found->second;
+}
+
+StringRef Activity::fate() const {
+  StringRef found = fateOf(key);
+  return found.empty() ? found : skipped = found;
 }
 
 void Activity::reportTo(ActivityBoard &shared) { board = &shared; }
 
-void Activity::quarantine(uint64_t key, StringRef fate) { fates().try_emplace(key, fate.str()); }
+bool Activity::quarantine(uint64_t key, StringRef fate) {
+  return fates().try_emplace(key, fate.str()).second;
+}
 
 StringRef Activity::takeSkipped() { return std::exchange(skipped, {}); }
 

@@ -34,7 +34,9 @@ public:
   StringRef fate() const;
 
   static void reportTo(ActivityBoard &board);
-  static void quarantine(uint64_t key, StringRef fate);
+  /// False if it was quarantined already.
+  static bool quarantine(uint64_t key, StringRef fate);
+  static StringRef fateOf(uint64_t key);
   /// The fate of the last quarantined activity that was met since the previous call, or "".
   static StringRef takeSkipped();
 

@@ -12,7 +12,8 @@ public:
   static constexpr size_t kMostSingleEdits = 200;
 
   /// `text` is at most `kMaxDocumentBytes` long.
-  Document(Reader &reader, StringRef text) : mlirReader(reader), syntax(text), live(reader, syntax) {}
+  Document(Reader &reader, StringRef text)
+      : mlirReader(reader), syntax(text), live(reader, syntax) {}
 
   Reader &reader() const { return mlirReader; }
   const Tree &tree() const { return syntax; }

@@ -18,7 +18,9 @@ struct Expectation {
 };
 
 std::optional<Expectation> expectationOn(const Text &text, size_t line, StringRef keyword) {
-  auto comment = [&](size_t index) { return slice(text.str(), text.line(index)).take_back(4096).split("//").second; };
+  auto comment = [&](size_t index) {
+    return slice(text.str(), text.line(index)).take_back(4096).split("//").second;
+  };
   size_t at = comment(line).find(keyword);
   if (at == StringRef::npos)
     return std::nullopt;
@@ -67,7 +69,8 @@ bool isExpected(const Tree &tree, const Problem &problem) {
   Range section = statement.section().range();
   size_t from = std::max(text.lineOf(section.begin), first - std::min(first, kReach));
   for (size_t near = from; near <= std::min(text.lineOf(section.end), last + kReach); ++near)
-    if (auto expectation = expectationOn(text, near, problem.isError() ? "expected-error" : "expected-warning"))
+    if (auto expectation =
+            expectationOn(text, near, problem.isError() ? "expected-error" : "expected-warning"))
       if (size_t target = expectation->line.value_or(line);
           target >= first && target <= last && matches(*expectation, problem.message))
         return true;

@@ -55,9 +55,11 @@ Edit differenceOf(StringRef before, StringRef after) {
     back += stride;
   while (back < most && before[before.size() - 1 - back] == after[after.size() - 1 - back])
     ++back;
-  while (back && (splitsUnit(before, before.size() - back) || splitsUnit(after, after.size() - back)))
+  while (back &&
+         (splitsUnit(before, before.size() - back) || splitsUnit(after, after.size() - back)))
     --back;
-  return {{Offset(front), Offset(before.size() - back)}, after.slice(front, after.size() - back).str()};
+  return {{Offset(front), Offset(before.size() - back)},
+          after.slice(front, after.size() - back).str()};
 }
 
 void Text::store(ArrayRef<StringRef> parts) {

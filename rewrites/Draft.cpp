@@ -27,8 +27,7 @@ bool isSmall(Operation *op) {
   unsigned count = 0;
   return !op->walk([&](Operation *) {
               return ++count > kMaxProducerOps ? WalkResult::interrupt() : WalkResult::advance();
-            })
-              .wasInterrupted();
+            }).wasInterrupted();
 }
 
 /// Whether a pattern at `user` may look through `producer`. Nothing may move into an opaque or
@@ -228,9 +227,9 @@ bool Draft::isChanged() const {
   auto pair = [&](Value made, Value live) { liveOf[made] = live; };
   for (auto [index, slot] : llvm::enumerate(slotList)) {
     SmallVector<Operation *> ops = contents(index);
-    if (ops.size() != 1 || !OperationEquivalence::isEquivalentTo(
-                               ops[0], slot.original, same, pair,
-                               OperationEquivalence::IgnoreLocations))
+    if (ops.size() != 1 ||
+        !OperationEquivalence::isEquivalentTo(ops[0], slot.original, same, pair,
+                                              OperationEquivalence::IgnoreLocations))
       return true;
     for (auto [made, live] : llvm::zip(slot.fence->getOperands(), slot.kept))
       if (failed(same(made, live)))
@@ -265,10 +264,10 @@ std::pair<OwningOpRef<ModuleOp>, OwningOpRef<ModuleOp>> Draft::asFunctions() con
     llvm::append_range(draftOutputs, slot.fence->getOperands());
   }
   Location location = holder->getLoc();
-  return {makeFunction(location, llvm::to_vector(llvm::make_first_range(inputs)), liveOps,
-                       liveOutputs),
-          makeFunction(location, llvm::to_vector(llvm::make_second_range(inputs)), draftOps,
-                       draftOutputs)};
+  return {
+      makeFunction(location, llvm::to_vector(llvm::make_first_range(inputs)), liveOps, liveOutputs),
+      makeFunction(location, llvm::to_vector(llvm::make_second_range(inputs)), draftOps,
+                   draftOutputs)};
 }
 
 void Draft::forget(Value value) {

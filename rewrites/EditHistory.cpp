@@ -8,7 +8,8 @@ void EditHistory::record(ArrayRef<Edit> edits) {
   // How far the text so far has moved from the first text, and how far it is about to.
   Offset moved = 0, moving = 0;
   while (!old.empty() || !edits.empty()) {
-    Offset begin = std::min(old.empty() ? ~0u : old[0].current.begin, edits.empty() ? ~0u : edits[0].range.begin);
+    Offset begin = std::min(old.empty() ? ~0u : old[0].current.begin,
+                            edits.empty() ? ~0u : edits[0].range.begin);
     Offset end = begin;
     Span span{{begin - moved, 0}, {begin + moving, 0}};
     for (;;) {
@@ -39,11 +40,13 @@ std::vector<Edit> EditHistory::edits(StringRef current) const {
 }
 
 Offset EditHistory::originalOffset(Offset offset) const {
-  auto after = llvm::partition_point(spans, [&](const Span &span) { return span.current.begin <= offset; });
+  auto after =
+      llvm::partition_point(spans, [&](const Span &span) { return span.current.begin <= offset; });
   if (after == spans.begin())
     return offset;
   const Span &span = *std::prev(after);
-  return offset < span.current.end ? span.original.begin : span.original.end + (offset - span.current.end);
+  return offset < span.current.end ? span.original.begin
+                                   : span.original.end + (offset - span.current.end);
 }
 
 } // namespace tlsp

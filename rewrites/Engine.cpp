@@ -2,8 +2,8 @@
 
 #include "analysis/Activity.h"
 #include "analysis/ir/Placeholders.h"
-#include "llvm/Support/xxhash.h"
 #include "rewrites/Silencing.h"
+#include "llvm/Support/xxhash.h"
 
 namespace tlsp {
 namespace {
@@ -21,7 +21,10 @@ public:
   }
   std::string of(Operation *op) const override {
     Statement *statement = statementOf(op);
-    return ("`" + (statement && isOpaque(op) ? statement->name(text) : op->getName().getStringRef()) + "`").str();
+    return ("`" +
+            (statement && isOpaque(op) ? statement->name(text) : op->getName().getStringRef()) +
+            "`")
+        .str();
   }
 
 private:
@@ -35,11 +38,14 @@ Operation *subjectOf(Document &document, Statement &statement) {
   if (statement.kind != Statement::Kind::Op || (!statement.bodies.empty() && statement.symbol()))
     return nullptr;
   Operation *op = opOf(statement);
-  return op && !isa<OpaqueOp, ModuleOp>(op) && program.isSound(statement) && !isCompound(statement) ? op : nullptr;
+  return op && !isa<OpaqueOp, ModuleOp>(op) && program.isSound(statement) && !isCompound(statement)
+             ? op
+             : nullptr;
 }
 
 Activity activityOf(StringRef text, const Rule &rule, Statement &statement) {
-  return Activity(rule.id, llvm::xxh3_64bits(slice(text, statement.range()).take_front(1024)), statement.range().size());
+  return Activity(rule.id, llvm::xxh3_64bits(slice(text, statement.range()).take_front(1024)),
+                  statement.range().size());
 }
 
 std::string describeDifference(const Evidence &evidence) {
@@ -50,13 +56,15 @@ std::string describeDifference(const Evidence &evidence) {
 
 std::optional<uint64_t> sharingKey(const Rule &rule, Statement &statement) {
   const Reading *reading = statement.reading;
-  if (!rule.local || !reading || reading->isOpened() || !reading->form || reading->form->capturesValues)
+  if (!rule.local || !reading || reading->isOpened() || !reading->form ||
+      reading->form->capturesValues)
     return std::nullopt;
   return reading->form->key >> 1;
 }
 
 size_t countErrors(Document &document) {
-  return llvm::count_if(document.program().problems(), [](const Problem &problem) { return problem.isError(); });
+  return llvm::count_if(document.program().problems(),
+                        [](const Problem &problem) { return problem.isError(); });
 }
 
 Finding Engine::find(Document &document, const Rule &rule, Statement &statement) {
@@ -65,15 +73,18 @@ Finding Engine::find(Document &document, const Rule &rule, Statement &statement)
   if (!op)
     return finding;
   std::optional<uint64_t> key = sharingKey(rule, statement);
-  if (auto known = key ? answers.find({*key, &rule}) : answers.end(); known != answers.end() && !gate.hasFoundDifference()) {
+  if (auto known = key ? answers.find({*key, &rule}) : answers.end();
+      known != answers.end() && !gate.hasFoundDifference()) {
     finding.kind = known->second.applies ? Kind::Applies : Kind::Unconcerned;
     finding.text = known->second.title;
   } else {
     Activity::takeSkipped();
     Activity activity = activityOf(document.str(), rule, statement);
-    Verdict verdict = activity.isQuarantined() ? Verdict() : rule.match(op, TextNames(document.str()));
+    Verdict verdict =
+        activity.isQuarantined() ? Verdict() : rule.match(op, TextNames(document.str()));
     if (StringRef fate = Activity::takeSkipped(); !fate.empty() && !verdict.applies()) {
-      verdict = Verdict::refuse(("MLIR " + fate + " when it tries `" + rule.id + "` on this op").str());
+      verdict =
+          Verdict::refuse(("MLIR " + fate + " when it tries `" + rule.id + "` on this op").str());
       finding.fatal = true;
     }
     if (verdict.applies() && gate.hasFoundDifference()) {
@@ -118,7 +129,7 @@ llvm::Expected<Change> Engine::change(Document &document, Splicer &splicer, cons
   Change made;
   bool gated = gating == Gating::All || (gating == Gating::Canonicalize && &rule == &canonicalize);
   if (llvm::Error error = withDraft(document, rule, statement, [&](Draft &draft) -> llvm::Error {
-        if (const Evidence *evidence = gated ? &gate.evidenceFor(draft) : nullptr;
+        if (const Evidence *evidence = gated ? &gate.finish(gate.start(draft)) : nullptr;
             evidence && evidence->outcome == Evidence::Outcome::Differs)
           return refusal(describeDifference(*evidence));
         return splicer.splice(draft).moveInto(made);
@@ -127,7 +138,8 @@ llvm::Expected<Change> Engine::change(Document &document, Splicer &splicer, cons
   return made;
 }
 
-llvm::Expected<std::vector<Edit>> Engine::edits(Document &document, const Rule &rule, Statement &statement, Gating gating) {
+llvm::Expected<std::vector<Edit>> Engine::edits(Document &document, const Rule &rule,
+                                                Statement &statement, Gating gating) {
   Splicer splicer = splicerFor(document);
   llvm::Expected<Change> made = change(document, splicer, rule, statement, gating);
   if (!made)
@@ -142,7 +154,8 @@ llvm::Expected<std::vector<Edit>> Engine::edits(Document &document, const Rule &
   std::string complaint;
   if (countErrors(document) > errorsBefore)
     for (const Problem &problem : document.program().problems())
-      if (complaint.empty() || llvm::none_of(before, [&](const Problem &old) { return old.message == problem.message; }))
+      if (complaint.empty() ||
+          llvm::none_of(before, [&](const Problem &old) { return old.message == problem.message; }))
         complaint = problem.message;
   document.apply(undo);
   if (!complaint.empty())
@@ -150,14 +163,15 @@ llvm::Expected<std::vector<Edit>> Engine::edits(Document &document, const Rule &
   return edits;
 }
 
-Evidence Engine::evidence(Document &document, const Rule &rule, Statement &statement) {
-  Evidence evidence;
+llvm::Expected<Gate::Trial> Engine::startTrial(Document &document, const Rule &rule,
+                                               Statement &statement) {
+  Gate::Trial trial;
   if (llvm::Error error = withDraft(document, rule, statement, [&](Draft &draft) {
-        evidence = gate.evidenceFor(draft);
+        trial = gate.start(draft);
         return llvm::Error::success();
       }))
-    evidence.detail = llvm::toString(std::move(error));
-  return evidence;
+    return error;
+  return trial;
 }
 
 } // namespace tlsp

@@ -38,14 +38,18 @@ public:
   Finding find(Document &document, const Rule &rule, Statement &statement);
 
   /// The change that `find` announced, or why it cannot be made after all.
-  llvm::Expected<Change> change(Document &document, Splicer &splicer, const Rule &rule, Statement &statement, Gating gating);
+  llvm::Expected<Change> change(Document &document, Splicer &splicer, const Rule &rule,
+                                Statement &statement, Gating gating);
 
   /// The edits of one action, clean-up included. With any gating they are also tried out on the
   /// document, which ends up as it was but with new statements.
-  llvm::Expected<std::vector<Edit>> edits(Document &document, const Rule &rule, Statement &statement, Gating gating);
+  llvm::Expected<std::vector<Edit>> edits(Document &document, const Rule &rule,
+                                          Statement &statement, Gating gating);
 
-  /// Runs the change before and after.
-  Evidence evidence(Document &document, const Rule &rule, Statement &statement);
+  /// Starts to run the change before and after. A difference withdraws it from then on.
+  llvm::Expected<Gate::Trial> startTrial(Document &document, const Rule &rule,
+                                         Statement &statement);
+  const Evidence &finishTrial(const Gate::Trial &trial) { return gate.finish(trial); }
 
   Splicer splicerFor(Document &document) { return Splicer(document, scratch); }
 
@@ -54,7 +58,8 @@ private:
     bool applies;
     std::string title;
   };
-  llvm::Error withDraft(Document &document, const Rule &rule, Statement &statement, function_ref<llvm::Error(Draft &)> use);
+  llvm::Error withDraft(Document &document, const Rule &rule, Statement &statement,
+                        function_ref<llvm::Error(Draft &)> use);
 
   Gate gate;
   StatementPool scratch;

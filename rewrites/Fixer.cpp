@@ -1,9 +1,9 @@
 #include "rewrites/Fixer.h"
 
 #include "analysis/syntax/Lexing.h"
-#include "llvm/Support/xxhash.h"
 #include "rewrites/EditHistory.h"
 #include "rewrites/splice/Replica.h"
+#include "llvm/Support/xxhash.h"
 
 namespace tlsp {
 namespace {
@@ -11,12 +11,14 @@ namespace {
 /// Each round makes all the changes that do not get in each other's way.
 class Fixer {
 public:
-  Fixer(Engine &engine, Document &document, ArrayRef<const Rule *> rules, Range range, Gating gating)
+  Fixer(Engine &engine, Document &document, ArrayRef<const Rule *> rules, Range range,
+        Gating gating)
       : engine(engine), document(document), rules(rules), range(range), gating(gating) {}
 
   Fixed run() {
     size_t errors = countErrors(document);
-    // Rules are meant to end. If some do not, the text stops where it starts to go round in circles.
+    // Rules are meant to end. If some do not, the text stops where it starts to go round in
+    // circles.
     llvm::DenseSet<uint64_t> seen;
     for (bool everywhere = true;;) {
       Round round = plan(everywhere);
@@ -53,15 +55,18 @@ private:
 
   Step stepOf(const Rule &rule, Statement &statement) const {
     Statement *function = statement.owner();
-    uint64_t id = llvm::hash_combine(&rule, llvm::xxh3_64bits(slice(document.str(), statement.range())),
-                                     history.originalOffset(function->begin()));
+    uint64_t id =
+        llvm::hash_combine(&rule, llvm::xxh3_64bits(slice(document.str(), statement.range())),
+                           history.originalOffset(function->begin()));
     return {id >> 1, &rule, statement.nameRange()};
   }
 
   void refuse(const Step &step, const Twine &reason) {
     banned.insert(step.id);
     Offset begin = history.originalOffset(step.name.begin);
-    result.refused.push_back({{begin, begin}, ("`" + step.rule->id + "` is not applied: " + reason).str(), Problem::Level::Warning});
+    result.refused.push_back({{begin, begin},
+                              ("`" + step.rule->id + "` is not applied: " + reason).str(),
+                              Problem::Level::Warning});
   }
 
   /// After a small round only its surroundings are looked at, so that a long chain of steps, each
@@ -98,7 +103,8 @@ private:
           continue;
         std::optional<Change> change = replicas.replicate(*rule, *statement);
         if (!change) {
-          if (llvm::Error error = engine.change(document, splicer, *rule, *statement, gating).moveInto(change)) {
+          if (llvm::Error error =
+                  engine.change(document, splicer, *rule, *statement, gating).moveInto(change)) {
             refuse(step, llvm::toString(std::move(error)));
             continue;
           }
@@ -161,7 +167,8 @@ private:
 
 } // namespace
 
-Fixed fix(Engine &engine, Document &document, ArrayRef<const Rule *> rules, Range range, Gating gating) {
+Fixed fix(Engine &engine, Document &document, ArrayRef<const Rule *> rules, Range range,
+          Gating gating) {
   return Fixer(engine, document, rules, range, gating).run();
 }
 

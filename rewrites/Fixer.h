@@ -15,6 +15,7 @@ struct Fixed {
 
 /// Rewrites the ops whose names lie in `range`, and edits `document` as it goes. An unused op is
 /// never removed for its own sake. No two of `rules` may undo each other.
-Fixed fix(Engine &engine, Document &document, ArrayRef<const Rule *> rules, Range range, Gating gating);
+Fixed fix(Engine &engine, Document &document, ArrayRef<const Rule *> rules, Range range,
+          Gating gating);
 
 } // namespace tlsp

@@ -16,13 +16,20 @@ std::pair<uint64_t, uint64_t> shapeOf(ModuleOp before, ModuleOp after) {
 
 } // namespace
 
-const Evidence &Gate::evidenceFor(const Draft &draft) {
+Gate::Trial Gate::start(const Draft &draft) const {
   auto [before, after] = draft.asFunctions();
-  auto [entry, isNew] = results.try_emplace(shapeOf(*before, *after));
-  if (isNew)
-    entry->second = compareRuns(*before, *after, "f", kGateBudget);
-  foundDifference |= entry->second.outcome == Evidence::Outcome::Differs;
-  return entry->second;
+  Shape shape = shapeOf(*before, *after);
+  return {shape, results.contains(shape)
+                     ? nullptr
+                     : std::make_unique<Comparison>(*before, *after, "f", kGateBudget)};
+}
+
+const Evidence &Gate::finish(const Trial &trial) {
+  Evidence &evidence = results[trial.shape];
+  if (trial.run)
+    evidence = trial.run->collect();
+  foundDifference |= evidence.outcome == Evidence::Outcome::Differs;
+  return evidence;
 }
 
 const Evidence *Gate::known(const Draft &draft) const {

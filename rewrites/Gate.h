@@ -10,14 +10,23 @@ namespace tlsp {
 
 class Gate {
 public:
-  /// Runs the draft, unless an equal one has been run.
-  const Evidence &evidenceFor(const Draft &draft);
+  using Shape = std::pair<uint64_t, uint64_t>;
+  struct Trial {
+    Shape shape;
+    /// Null if the evidence is there already.
+    std::unique_ptr<Comparison> run;
+  };
+
+  /// Starts to run the draft, unless an equal one has been run.
+  Trial start(const Draft &draft) const;
+  /// Waits for the run.
+  const Evidence &finish(const Trial &trial);
   /// The evidence that there is already, or null. Runs nothing.
   const Evidence *known(const Draft &draft) const;
   bool hasFoundDifference() const { return foundDifference; }
 
 private:
-  std::map<std::pair<uint64_t, uint64_t>, Evidence> results;
+  std::map<Shape, Evidence> results;
   bool foundDifference = false;
 };
 

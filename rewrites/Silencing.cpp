@@ -28,7 +28,8 @@ bool isSilenced(const Tree &tree, Statement &statement, StringRef rule) {
     return true;
   for (Statement *up = &statement; up->parent; up = up->owner()) {
     Range line = tree.text().line(tree.text().lineOf(up->begin()));
-    if (silences(text, leadingLines(text, *up), rule) || silences(text, {up->begin(), line.end}, rule))
+    if (silences(text, leadingLines(text, *up), rule) ||
+        silences(text, {up->begin(), line.end}, rule))
       return true;
   }
   return false;

@@ -57,7 +57,9 @@ Type declaredType(Reader &reader, StringRef text, Mention argument) {
   Statement &statement = *argument.statement;
   Offset colon = skipTrivia(text, argument.range().end);
   auto alias = [&](const Ref &ref) { return aliasValue(statement, ref); };
-  Type type = charAt(text, colon) == ':' ? reader.readType({text, statement, alias}, skipTrivia(text, colon + 1)) : Type();
+  Type type = charAt(text, colon) == ':'
+                  ? reader.readType({text, statement, alias}, skipTrivia(text, colon + 1))
+                  : Type();
   return type ? type : NoneType::get(&reader.context());
 }
 
@@ -82,8 +84,10 @@ bool isContainer(Reader &reader, StringRef text, const Statement &statement) {
     return true;
   if (statement.range().size() > kLongestWhole &&
       llvm::is_contained<StringRef>({"scf.for", "scf.if", "scf.while", "scf.forall", "scf.parallel",
-                                     "scf.execute_region", "affine.for", "affine.if", "affine.parallel",
-                                     "llvm.func", "gpu.module", "gpu.func", "gpu.launch"}, name))
+                                     "scf.execute_region", "affine.for", "affine.if",
+                                     "affine.parallel", "llvm.func", "gpu.module", "gpu.func",
+                                     "gpu.launch"},
+                                    name))
     return true;
   return !foreignDialectOf(reader, text, statement).empty();
 }
@@ -104,7 +108,8 @@ void Builder::build(Statement &statement) {
   Block *block = entryBlock(body);
   Operation *above = nullptr;
   if (statement.kind == Kind::Op)
-    for (Statement *other : llvm::reverse(ArrayRef(body.statements).take_front(body.indexOf(statement)))) {
+    for (Statement *other :
+         llvm::reverse(ArrayRef(body.statements).take_front(body.indexOf(statement)))) {
       if (other->kind == Kind::Label && !other->reading->more->blocks.empty()) {
         block = other->reading->more->blocks[0];
         break;
@@ -113,8 +118,8 @@ void Builder::build(Statement &statement) {
         break;
     }
   buildAt(statement,
-          {above ? above->getBlock() : block, above ? std::next(above->getIterator()) : block->begin(),
-           defaultDialectIn(text, body)});
+          {above ? above->getBlock() : block,
+           above ? std::next(above->getIterator()) : block->begin(), defaultDialectIn(text, body)});
 }
 
 bool Builder::buildAt(Statement &statement, const Place &place) {
@@ -149,14 +154,16 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
   Source source{text, statement, alias, place.defaultDialect};
   StringRef name = statement.name(text), foreign = foreignDialectOf(reader, text, statement);
   // In a foreign op, a bare word may be an op of that dialect.
-  bool mayBeForeign = !foreign.empty() || (!name.empty() && !name.contains('.') && statement.owner()->parent &&
-                                           !foreignDialectOf(reader, text, *statement.owner()).empty());
+  bool mayBeForeign =
+      !foreign.empty() || (!name.empty() && !name.contains('.') && statement.owner()->parent &&
+                           !foreignDialectOf(reader, text, *statement.owner()).empty());
   auto attempt = [&](Problems &problems) {
     if (!foreign.empty() && !statement.isGeneric(text) && !hasForeignParser(name))
       return false;
     collectMentions(statement, reading.extent(), mentions);
     reading.form = reader.read(source, reading.extent(), mentions, problems);
-    if (reading.form && (reading.form->holdsUnregistered || !instantiate(statement, place, problems)))
+    if (reading.form &&
+        (reading.form->holdsUnregistered || !instantiate(statement, place, problems)))
       reading.form = nullptr;
     if (mayBeForeign && !statement.isGeneric(text))
       problems.clear();
@@ -185,7 +192,8 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
   // The parts are fine, so MLIR objects to how they fit together. Names are for the linker.
   llvm::erase_if(ofWhole, [](const Problem &problem) {
     StringRef message = problem.message;
-    return message.contains("SSA value") || message.contains("use of value") || message.contains("result number");
+    return message.contains("SSA value") || message.contains("use of value") ||
+           message.contains("result number");
   });
   if (parsed && !ofWhole.empty()) {
     listener(statement, std::move(ofWhole), {});

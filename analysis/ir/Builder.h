@@ -12,8 +12,10 @@ public:
   using Listener = function_ref<void(Statement &, Problems, StringRef foreign)>;
 
   /// The statements in `rejected` are opened even if they parse whole.
-  Builder(Reader &reader, StringRef text, uint32_t generation, const llvm::DenseSet<Statement *> &rejected, Listener listener)
-      : reader(reader), text(text), generation(generation), rejected(rejected), listener(listener) {}
+  Builder(Reader &reader, StringRef text, uint32_t generation,
+          const llvm::DenseSet<Statement *> &rejected, Listener listener)
+      : reader(reader), text(text), generation(generation), rejected(rejected), listener(listener) {
+  }
 
   /// Reads `statement` and all inside it, and puts its ops after those of the statement above.
   void build(Statement &statement);

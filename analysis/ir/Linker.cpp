@@ -16,7 +16,8 @@ using Role = Ref::Role;
 void setOperands(Operation &original, Operation &live, Block &outside, ArrayRef<Value> values,
                  bool nested) {
   for (auto [from, to] : llvm::zip(original.getOpOperands(), live.getOpOperands()))
-    if (auto argument = dyn_cast<BlockArgument>(from.get()); argument && argument.getOwner() == &outside)
+    if (auto argument = dyn_cast<BlockArgument>(from.get());
+        argument && argument.getOwner() == &outside)
       to.set(values[argument.getArgNumber()]);
   if (!nested)
     return;
@@ -38,7 +39,8 @@ Statement *boundaryBetween(Statement &statement, Body *body, Test test) {
 bool isIsolated(Operation *op) { return op->hasTrait<OpTrait::IsIsolatedFromAbove>(); }
 
 Problem undeclared(StringRef text, Mention use) {
-  return {use.range(), ("use of undeclared SSA value name '" + slice(text, use.range()) + "'").str()};
+  return {use.range(),
+          ("use of undeclared SSA value name '" + slice(text, use.range()) + "'").str()};
 }
 
 } // namespace
@@ -62,7 +64,8 @@ Candidate Linker::resolve(Statement &statement, NameId name) {
     // The first mention may be a use, and a later one an argument of another region.
     MutableArrayRef<Value> arguments = owner.reading->extras().arguments;
     for (unsigned at = found.mention.index; at < arguments.size(); ++at)
-      if (arguments[at] && owner.refs[at].name == name && arguments[at].getParentBlock() == entryBlock(*found.body))
+      if (arguments[at] && owner.refs[at].name == name &&
+          arguments[at].getParentBlock() == entryBlock(*found.body))
         return {{&owner, at}, found.body};
     found = candidateAbove(owner, name);
   }
@@ -108,7 +111,9 @@ Value Linker::operandFor(Statement &statement, Mention use, unsigned number, Typ
   } else if (!value) {
     problems.push_back({use.range(), "reference to invalid result number"});
   } else if (Statement *fence = boundaryBetween(statement, definition.body, isIsolated)) {
-    problems.push_back({use.range(), ("'" + fence->name(text) + "' op using value defined outside the region").str()});
+    problems.push_back(
+        {use.range(),
+         ("'" + fence->name(text) + "' op using value defined outside the region").str()});
     value = {};
   }
   if (value)
@@ -127,8 +132,9 @@ Value Linker::operandFor(Statement &statement, Mention use, unsigned number, Typ
     if (value.getType() != type && !unknown)
       problems.push_back(
           {use.range(),
-           llvm::formatv("use of value '{0}' expects different type than prior uses: '{1}' vs '{2}'",
-                         slice(text, use.range()), type, value.getType()),
+           llvm::formatv(
+               "use of value '{0}' expects different type than prior uses: '{1}' vs '{2}'",
+               slice(text, use.range()), type, value.getType()),
            Problem::Level::Error,
            {{definition.mention.range(), "prior use here"}}});
   }
@@ -159,9 +165,11 @@ void Linker::checkUnique(Statement &statement, Mention definition, Problems &pro
     return;
   StringRef name = slice(text, definition.range());
   problems.push_back({definition.range(),
-                      ref.sigil == '%' ? ("redefinition of SSA value '" + name + "'").str()
-                                       : ("redefinition of " + Twine(ref.sigil == '#' ? "attribute" : "type") +
-                                          " alias id '" + name.drop_front() + "'").str(),
+                      ref.sigil == '%'
+                          ? ("redefinition of SSA value '" + name + "'").str()
+                          : ("redefinition of " + Twine(ref.sigil == '#' ? "attribute" : "type") +
+                             " alias id '" + name.drop_front() + "'")
+                                .str(),
                       Problem::Level::Error,
                       {{other.mention.range(), "previously defined here"}}});
 }
@@ -171,16 +179,19 @@ void Linker::checkLocation(Statement &statement, Mention alias, Problems &proble
   if (!value)
     problems.push_back({alias.range(), "operation location alias was never defined"});
   else if (*value && !isa<LocationAttr>(*value))
-    problems.push_back({alias.range(), llvm::formatv("expected location, but found '{0}'", *value)});
+    problems.push_back(
+        {alias.range(), llvm::formatv("expected location, but found '{0}'", *value)});
 }
 
 void Linker::linkOpaque(Statement &statement, Problems &problems) {
   values.clear();
   // A name may be bound by the op itself unless the op plainly has no region.
-  bool onlyUses = statement.bodies.empty() && !slice(text, statement.range()).rtrim().ends_with("}") &&
+  bool onlyUses = statement.bodies.empty() &&
+                  !slice(text, statement.range()).rtrim().ends_with("}") &&
                   statement.owner()->parent;
   for (auto [index, ref] : llvm::enumerate(statement.refs)) {
-    if (ref.sigil != '%' || ref.role == Role::Definition || (ref.role == Role::Header && statement.symbol()))
+    if (ref.sigil != '%' || ref.role == Role::Definition ||
+        (ref.role == Role::Header && statement.symbol()))
       continue;
     Mention use{&statement, unsigned(index)};
     auto [number, end] = resultNumber(text, use.range().end);
@@ -210,7 +221,8 @@ void Linker::link(Statement &statement, Problems &problems) {
   collectMentions(statement, reading.extent(), mentions);
   values.clear();
   for (auto [free, argument] : llvm::zip(form.freeValues, form.ops().getArguments()))
-    values.push_back(operandFor(statement, mentions[free.mention], free.resultNumber, argument.getType(), problems));
+    values.push_back(operandFor(statement, mentions[free.mention], free.resultNumber,
+                                argument.getType(), problems));
   for (auto [original, live] : llvm::zip(form.ops(), reading.ops()))
     setOperands(original, live, form.ops(), values, !reading.isOpened());
   reading.needsDominance |= form.usesOwnResult;

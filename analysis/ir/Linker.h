@@ -19,7 +19,8 @@ public:
 
 private:
   void linkOpaque(Statement &statement, Problems &problems);
-  Value operandFor(Statement &statement, Mention use, unsigned number, Type type, Problems &problems);
+  Value operandFor(Statement &statement, Mention use, unsigned number, Type type,
+                   Problems &problems);
   Candidate resolve(Statement &statement, NameId name);
   Value valueOf(Candidate definition, unsigned number);
   void checkUnique(Statement &statement, Mention definition, Problems &problems);

@@ -26,7 +26,8 @@ size_t numberIn(Statement &unit, Statement &statement) {
   if (&unit == &statement)
     return 0;
   auto nested = nestedIn(unit);
-  return llvm::partition_point(nested, [&](auto entry) { return entry.first->begin() < statement.begin(); }) -
+  return llvm::partition_point(
+             nested, [&](auto entry) { return entry.first->begin() < statement.begin(); }) -
          nested.begin();
 }
 
@@ -78,7 +79,8 @@ Operation *opOf(Statement &statement) {
 bool isCompound(Statement &statement) {
   Statement &unit = *unitOf(statement);
   const Template *form = unit.reading->form.get();
-  return form && !form->compounds.empty() && llvm::is_contained(form->compounds, numberIn(unit, statement));
+  return form && !form->compounds.empty() &&
+         llvm::is_contained(form->compounds, numberIn(unit, statement));
 }
 
 std::string ValueName::spelling(StringRef text) const {
@@ -115,11 +117,13 @@ Value valueNamed(StringRef text, Mention definition, unsigned number) {
   }
   if (number != 0)
     return {};
-  if (statement->reading && (statement->reading->isOpened() || statement->kind == Statement::Kind::Label)) {
+  if (statement->reading &&
+      (statement->reading->isOpened() || statement->kind == Statement::Kind::Label)) {
     ArrayRef<Value> arguments = statement->reading->extras().arguments;
     return index < arguments.size() ? arguments[index] : Value();
   }
-  Operation *op = opOf(statement->kind == Statement::Kind::Label ? *statement->owner() : *statement);
+  Operation *op =
+      opOf(statement->kind == Statement::Kind::Label ? *statement->owner() : *statement);
   if (!op)
     return {};
   for (Region &region : op->getRegions())

@@ -17,7 +17,8 @@ struct Header {
     std::optional<Offset> found;
     forEachCode(text, {begin, Offset(text.size())}, [&](Range code) {
       StringRef head = text.take_front(code.end);
-      for (size_t at = std::max(code.begin, from); !found && (at = head.find(word, at)) != StringRef::npos; ++at)
+      for (size_t at = std::max(code.begin, from);
+           !found && (at = head.find(word, at)) != StringRef::npos; ++at)
         if (!isWordChar(charAt(text, at - 1)) && !isWordChar(charAt(text, at + word.size())))
           found = at + word.size();
     });
@@ -32,7 +33,9 @@ struct Header {
     return skipTrivia(text, *end + 1);
   }
 
-  Problem error(Offset at, const Twine &message) const { return {tokenAt(text, at), message.str()}; }
+  Problem error(Offset at, const Twine &message) const {
+    return {tokenAt(text, at), message.str()};
+  }
 };
 
 using Found = std::optional<Problem>;
@@ -59,7 +62,8 @@ SmallVector<StringRef> inputElementTypes(const Header &header, bool &unranked) {
   if (!open || charAt(header.text, *open) != '(')
     return elements;
   StringRef list = header.text.slice(*open, groupEnd(header.text, *open)).split(':').second;
-  while ((list = list.ltrim(", \t\r\n")).consume_front("tensor<") || list.consume_front("memref<")) {
+  while ((list = list.ltrim(", \t\r\n")).consume_front("tensor<") ||
+         list.consume_front("memref<")) {
     unranked |= list.starts_with("*");
     StringRef element = list.ltrim("0123456789x?*").take_while(llvm::isAlnum);
     elements.push_back(element);
@@ -71,7 +75,9 @@ SmallVector<StringRef> inputElementTypes(const Header &header, bool &unranked) {
 
 Found checkElementwise(const Header &header, Range name) {
   Offset next = skipTrivia(header.text, name.end);
-  auto kindAt = [&](Offset open) { return header.text.slice(open + 1, wordEnd(header.text, open + 1)); };
+  auto kindAt = [&](Offset open) {
+    return header.text.slice(open + 1, wordEnd(header.text, open + 1));
+  };
   bool isShort = charAt(header.text, next) == '<';
   std::optional<Offset> open = isShort ? next : header.after("linalg.elementwise_kind");
   if (!open)
@@ -79,12 +85,17 @@ Found checkElementwise(const Header &header, Range name) {
   StringRef kind = kindAt(*open);
   if (llvm::is_contained<StringRef>({"sin", "cos", "tan"}, kind))
     return Problem{tokenAt(header.text, *open + 1),
-                   ("the kind `" + kind + "` is newer than MLIR 22, so this op is not checked or "
-                    "rewritten; here it would be a `linalg.generic` with `math." + kind + "`").str(),
+                   ("the kind `" + kind +
+                    "` is newer than MLIR 22, so this op is not checked or "
+                    "rewritten; here it would be a `linalg.generic` with `math." +
+                    kind + "`")
+                       .str(),
                    Problem::Level::Warning};
   if (isShort)
-    return header.error(next, "`<" + kind + ">` is the spelling of a newer MLIR; in MLIR 22 write "
-                              "`kind=#linalg.elementwise_kind<" + kind + ">`");
+    return header.error(next, "`<" + kind +
+                                  ">` is the spelling of a newer MLIR; in MLIR 22 write "
+                                  "`kind=#linalg.elementwise_kind<" +
+                                  kind + ">`");
 
   bool unranked = false;
   SmallVector<StringRef> elements = inputElementTypes(header, unranked);
@@ -95,10 +106,14 @@ Found checkElementwise(const Header &header, Range name) {
   StringRef element = elements[0];
   bool isFloat = element.starts_with("f") || element == "bf16";
   bool isInteger = element.size() > 1 && element[0] == 'i' && llvm::isDigit(element[1]);
-  bool onIntegers = llvm::is_contained<StringRef>({"add", "sub", "mul", "div", "div_unsigned", "max_signed",
-                                                   "min_signed", "max_unsigned", "min_unsigned"}, kind);
-  bool onFloats = llvm::is_contained<StringRef>({"exp", "log", "abs", "ceil", "floor", "negf", "reciprocal", "round",
-                                                 "sqrt", "rsqrt", "square", "tanh", "erf", "powf"}, kind);
+  bool onIntegers =
+      llvm::is_contained<StringRef>({"add", "sub", "mul", "div", "div_unsigned", "max_signed",
+                                     "min_signed", "max_unsigned", "min_unsigned"},
+                                    kind);
+  bool onFloats =
+      llvm::is_contained<StringRef>({"exp", "log", "abs", "ceil", "floor", "negf", "reciprocal",
+                                     "round", "sqrt", "rsqrt", "square", "tanh", "erf", "powf"},
+                                    kind);
   if (element == "index" || (isInteger && onFloats) || (isFloat && kind == "div_unsigned") ||
       (element == "i1" && onIntegers && (kind == "sub" || kind.starts_with("div"))))
     return header.error(*open + 1, "the kind `" + kind + "` is not defined on `" + element + "`");
@@ -116,10 +131,13 @@ Found checkLinalg(const Header &header, StringRef op, Range name) {
   }
   if (op == "broadcast" || op == "reduce")
     return checkList(header, "dimensions");
-  if (std::optional<Offset> list = op == "generic" ? header.valueOf("iterator_types") : std::nullopt)
-    if (Offset first = skipTrivia(header.text, *list + 1); llvm::isDigit(charAt(header.text, first)))
+  if (std::optional<Offset> list =
+          op == "generic" ? header.valueOf("iterator_types") : std::nullopt)
+    if (Offset first = skipTrivia(header.text, *list + 1);
+        llvm::isDigit(charAt(header.text, first)))
       return header.error(first, "expected `\"parallel\"` or `\"reduction\"`");
-  if (std::optional<Offset> list = op.ends_with("matmul") ? header.valueOf("indexing_maps") : std::nullopt)
+  if (std::optional<Offset> list =
+          op.ends_with("matmul") ? header.valueOf("indexing_maps") : std::nullopt)
     if (charAt(header.text, skipTrivia(header.text, *list + 1)) == ']')
       return header.error(*list, "expected three indexing maps");
   return std::nullopt;
@@ -130,12 +148,14 @@ Found checkBlobs(const Header &header) {
   StringRef text = header.text;
   std::optional<Offset> from = header.after("dialect_resources");
   Offset until = header.after("external_resources", from.value_or(0)).value_or(text.size());
-  for (size_t at = from.value_or(until); (at = text.find('"', at)) < until; at = stringEnd(text, at)) {
+  for (size_t at = from.value_or(until); (at = text.find('"', at)) < until;
+       at = stringEnd(text, at)) {
     uint32_t swapped = 0;
     if (text.substr(at + 1, 2) == "0x" && !text.substr(at + 3, 8).getAsInteger(16, swapped) &&
         !llvm::isPowerOf2_32(llvm::byteswap(swapped)))
-      return Problem{{Offset(at), Offset(at + 11)},
-                     "a blob starts with its alignment in four bytes, which must be a power of two"};
+      return Problem{
+          {Offset(at), Offset(at + 11)},
+          "a blob starts with its alignment in four bytes, which must be a power of two"};
   }
   return std::nullopt;
 }
@@ -143,8 +163,7 @@ Found checkBlobs(const Header &header) {
 } // namespace
 
 Found findPitfall(StringRef text, const Statement &statement) {
-  Offset end = statement.bodies.empty() ? statement.end() : statement.bodies[0]->range().begin;
-  Header header{text.take_front(end), statement.begin()};
+  Header header{text.take_front(statement.header().end), statement.begin()};
   if (statement.kind == Statement::Kind::Metadata)
     return checkBlobs(header);
   if (header.text.drop_front(header.begin).contains("array<index"))
@@ -157,33 +176,34 @@ Found findPitfall(StringRef text, const Statement &statement) {
 }
 
 std::optional<std::string> describeRemoved(StringRef opName) {
-  StringRef successor = llvm::StringSwitch<StringRef>(opName)
-      .Case("tensor.pack", "`linalg.pack`")
-      .Case("tensor.unpack", "`linalg.unpack`")
-      .Case("linalg.init_tensor", "`tensor.empty`")
-      .Case("linalg.pad_tensor", "`tensor.pad`")
-      .Case("vector.splat", "`vector.broadcast %x : T to vector<...>`")
-      .Case("vector.extractelement", "`vector.extract`")
-      .Case("vector.insertelement", "`vector.insert`")
-      .Case("vector.matrix_multiply", "`llvm.intr.matrix.multiply`")
-      .Case("vector.flat_transpose", "`llvm.intr.matrix.transpose`")
-      .Case("vector.warp_execute_on_lane_0", "`gpu.warp_execute_on_lane_0`")
-      .Cases({"linalg.elemwise_unary", "linalg.elemwise_binary"},
-             "`linalg.elementwise kind=#linalg.elementwise_kind<...>`")
-      .Cases({"linalg.matmul_transpose_a", "linalg.matmul_transpose_b"},
-             "`linalg.matmul` with `indexing_maps`")
-      .Cases({"linalg.batch_matmul_transpose_a", "linalg.batch_matmul_transpose_b"},
-             "`linalg.batch_matmul` with `indexing_maps`")
-      .Case("linalg.matmul_unsigned", "`linalg.matmul {cast = #linalg.type_fn<cast_unsigned>}`")
-      .Case("arith.maxf", "`arith.maximumf`")
-      .Case("arith.minf", "`arith.minimumf`")
-      .Case("scf.foreach_thread", "`scf.forall`")
-      .Case("scf.reduce_return", "`scf.reduce.return`")
-      .Case("bufferization.to_memref", "`bufferization.to_buffer`")
-      .Case("memref.tensor_store", "`bufferization.materialize_in_destination`")
-      .Cases({"tosa.div", "tosa.int_div"}, "`tosa.intdiv`")
-      .Case("llvm.mlir.null", "`llvm.mlir.zero`")
-      .Default("");
+  StringRef successor =
+      llvm::StringSwitch<StringRef>(opName)
+          .Case("tensor.pack", "`linalg.pack`")
+          .Case("tensor.unpack", "`linalg.unpack`")
+          .Case("linalg.init_tensor", "`tensor.empty`")
+          .Case("linalg.pad_tensor", "`tensor.pad`")
+          .Case("vector.splat", "`vector.broadcast %x : T to vector<...>`")
+          .Case("vector.extractelement", "`vector.extract`")
+          .Case("vector.insertelement", "`vector.insert`")
+          .Case("vector.matrix_multiply", "`llvm.intr.matrix.multiply`")
+          .Case("vector.flat_transpose", "`llvm.intr.matrix.transpose`")
+          .Case("vector.warp_execute_on_lane_0", "`gpu.warp_execute_on_lane_0`")
+          .Cases({"linalg.elemwise_unary", "linalg.elemwise_binary"},
+                 "`linalg.elementwise kind=#linalg.elementwise_kind<...>`")
+          .Cases({"linalg.matmul_transpose_a", "linalg.matmul_transpose_b"},
+                 "`linalg.matmul` with `indexing_maps`")
+          .Cases({"linalg.batch_matmul_transpose_a", "linalg.batch_matmul_transpose_b"},
+                 "`linalg.batch_matmul` with `indexing_maps`")
+          .Case("linalg.matmul_unsigned", "`linalg.matmul {cast = #linalg.type_fn<cast_unsigned>}`")
+          .Case("arith.maxf", "`arith.maximumf`")
+          .Case("arith.minf", "`arith.minimumf`")
+          .Case("scf.foreach_thread", "`scf.forall`")
+          .Case("scf.reduce_return", "`scf.reduce.return`")
+          .Case("bufferization.to_memref", "`bufferization.to_buffer`")
+          .Case("memref.tensor_store", "`bufferization.materialize_in_destination`")
+          .Cases({"tosa.div", "tosa.int_div"}, "`tosa.intdiv`")
+          .Case("llvm.mlir.null", "`llvm.mlir.zero`")
+          .Default("");
   if (successor.empty())
     return std::nullopt;
   return ("`" + opName + "` is from an older MLIR; in MLIR 22 write " + successor).str();

@@ -110,7 +110,8 @@ void Program::replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<State
   }
   // Whether the statement above ends its block may have changed.
   size_t index = body.indexAt(added.empty() ? removed[0]->begin() + 1 : added[0]->begin() + 1);
-  for (size_t near = index - std::min<size_t>(index, 2); near < std::min(index + 1, body.statements.size()); ++near)
+  for (size_t near = index - std::min<size_t>(index, 2);
+       near < std::min(index + 1, body.statements.size()); ++near)
     if (body.statements[near]->reading)
       markUnverified(body.statements[near]);
   markUnverified(unit);
@@ -118,7 +119,8 @@ void Program::replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<State
 
 void Program::markUnread(Statement &statement) {
   // What a label means is part of the shell, and only a container outlives a change inside it.
-  Statement *top = statement.kind == Kind::Label && statement.owner()->parent ? statement.owner() : &statement;
+  Statement *top =
+      statement.kind == Kind::Label && statement.owner()->parent ? statement.owner() : &statement;
   for (Statement *up = top->owner(); up; up = up->owner())
     if (up->reading->mode != Mode::Container)
       top = up;
@@ -135,7 +137,8 @@ void Program::markUnlinked(Statement &unit) {
 }
 
 void Program::markUnverified(Statement *unit) {
-  for (; unit && unit->reading && !std::exchange(unit->reading->needsVerify, true); unit = unit->owner())
+  for (; unit && unit->reading && !std::exchange(unit->reading->needsVerify, true);
+       unit = unit->owner())
     toVerify.push_back(unit);
 }
 
@@ -164,7 +167,8 @@ void Program::drop(Statement &statement) {
     markUsers(*reading);
     // A few ops, such as those of `acc` and `omp`, check how their results are used.
     for (Value operand : reading->first->getOperands())
-      if (Operation *producer = operand ? operand.getDefiningOp() : nullptr; producer && producer->getBlock())
+      if (Operation *producer = operand ? operand.getDefiningOp() : nullptr;
+          producer && producer->getBlock())
         markUnverified(unitHolding(producer));
     if (statement.symbol() || isa<SymbolOpInterface>(reading->first))
       symbols.reset();
@@ -219,7 +223,8 @@ void Program::followNames() {
 void Program::record(Statement &statement, Phase phase, Problems problems) {
   if (!problems.empty()) {
     found[&statement][phase] = std::move(problems);
-  } else if (auto entry = found.empty() ? found.end() : found.find(&statement); entry != found.end()) {
+  } else if (auto entry = found.empty() ? found.end() : found.find(&statement);
+             entry != found.end()) {
     entry->second[phase].clear();
     if (llvm::all_of(entry->second, [](const Problems &list) { return list.empty(); }))
       found.erase(entry);
@@ -292,7 +297,9 @@ void Program::verifyPending() {
           markUnverified(body->statements.back());
     }
   std::vector<Statement *> statements = std::exchange(toVerify, {});
-  llvm::erase_if(statements, [](Statement *s) { return !s->reading || !std::exchange(s->reading->needsVerify, false); });
+  llvm::erase_if(statements, [](Statement *s) {
+    return !s->reading || !std::exchange(s->reading->needsVerify, false);
+  });
   sortByPosition(statements);
 
   if (!symbols)
@@ -309,8 +316,9 @@ void Program::verifyPending() {
   for (Statement *statement : statements) {
     Reading &reading = *statement->reading;
     Problems problems;
-    Verifier::Result result = reading.mislinked && reading.form ? Verifier::Result::Flawed
-                                                                : verifier.verify(*statement, problems);
+    Verifier::Result result = reading.mislinked && reading.form
+                                  ? Verifier::Result::Flawed
+                                  : verifier.verify(*statement, problems);
     reading.unverified = result == Verifier::Result::Flawed;
     if (!problems.empty())
       troubled.push_back(statement);
@@ -382,12 +390,15 @@ Problems Program::problems() {
     if (uses.statements.empty())
       continue;
     if (!uses.first)
-      uses.first = *llvm::min_element(uses.statements, [](auto *a, auto *b) { return a->begin() < b->begin(); });
-    all.push_back({uses.first->nameRange(),
-                   (reader.knowsDialect(entry.first())
-                        ? "some `" + entry.first() + "` ops are not built in, so they are not checked"
-                        : "the `" + entry.first() + "` dialect is not built in, so its ops are not checked").str(),
-                   Problem::Level::Note});
+      uses.first = *llvm::min_element(uses.statements,
+                                      [](auto *a, auto *b) { return a->begin() < b->begin(); });
+    all.push_back(
+        {uses.first->nameRange(),
+         (reader.knowsDialect(entry.first())
+              ? "some `" + entry.first() + "` ops are not built in, so they are not checked"
+              : "the `" + entry.first() + "` dialect is not built in, so its ops are not checked")
+             .str(),
+         Problem::Level::Note});
   }
   llvm::sort(all);
   all.erase(llvm::unique(all), all.end());

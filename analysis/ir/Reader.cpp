@@ -22,7 +22,8 @@ namespace {
 
 using Kind = Statement::Kind;
 
-constexpr llvm::StringLiteral kStub = "\n\"tlsp.opaque\"() : () -> ()\n", kResource = "dense_resource<";
+constexpr llvm::StringLiteral kStub = "\n\"tlsp.opaque\"() : () -> ()\n",
+                              kResource = "dense_resource<";
 /// Text longer than this is hashed where it lies instead of being copied into a key.
 constexpr size_t kLongestCopy = 4096;
 
@@ -40,7 +41,8 @@ void appendBytes(std::string &key, T value) {
 }
 
 /// Reports what keeps the statement from MLIR's parser, if anything.
-bool isFitToParse(const Source &source, Statement &statement, const Activity &activity, Problems &problems) {
+bool isFitToParse(const Source &source, Statement &statement, const Activity &activity,
+                  Problems &problems) {
   Range head = tokenAt(source.text, statement.nameRange().begin);
   if (statement.tooDeep)
     problems.push_back({head, "nested more than " + std::to_string(kMaxNesting) + " levels deep"});
@@ -108,12 +110,14 @@ std::optional<Reader::Key> Reader::keyOf(const Source &source, ArrayRef<Part> pa
     if (range.size() <= kLongestCopy)
       keyText += slice(source.text, range);
     else
-      appendBytes(keyText, llvm::xxh3_128bits(llvm::arrayRefFromStringRef(slice(source.text, range))));
+      appendBytes(keyText,
+                  llvm::xxh3_128bits(llvm::arrayRefFromStringRef(slice(source.text, range))));
   };
   llvm::SmallDenseMap<NameId, unsigned, 16> numbers;
   for (const Part &part : parts) {
     Offset done = part.range.begin;
-    for (; !mentions.empty() && mentions[0].range().begin < part.range.end; mentions.consume_front()) {
+    for (; !mentions.empty() && mentions[0].range().begin < part.range.end;
+         mentions.consume_front()) {
       const Ref &ref = mentions[0].ref();
       Range range = mentions[0].range();
       if (ref.sigil == '%' || ref.role == Ref::Role::Location) {
@@ -143,7 +147,8 @@ bool Reader::fill(Snippet &snippet, const Source &source, ArrayRef<Part> parts,
   llvm::SmallDenseSet<NameId> defined;
   for (Mention mention : mentions) {
     const Ref &ref = mention.ref();
-    if ((ref.sigil != '#' && ref.sigil != '!') || ref.role != Ref::Role::Use || !defined.insert(ref.name).second)
+    if ((ref.sigil != '#' && ref.sigil != '!') || ref.role != Ref::Role::Use ||
+        !defined.insert(ref.name).second)
       continue;
     if (Attribute value = source.alias(ref).value_or(Attribute())) {
       snippet.defineAlias(slice(text, mention.range()), value);
@@ -174,7 +179,8 @@ bool Reader::fill(Snippet &snippet, const Source &source, ArrayRef<Part> parts,
             foreign |= !knowsDialect(dialect) || dialect == "transform";
             continue;
           }
-          const Mention *mention = llvm::partition_point(mentions, [&](Mention m) { return m.range().begin < at; });
+          const Mention *mention =
+              llvm::partition_point(mentions, [&](Mention m) { return m.range().begin < at; });
           if (mention != mentions.end() && mention->range().begin == at &&
               mention->ref().role == Ref::Role::Location) {
             leaveOut({at, end});
@@ -200,9 +206,10 @@ void Reader::explain(const Source &source, bool mentionsForeign, Problems &probl
   };
   // A context keeps the first body of a named struct for ever, so an edited one seems to clash.
   if (says({"identified type already used with a different body", "identifier already used for"}) ||
-      (mentionsForeign && (says({"invalid kind of", "failed to satisfy constraint", "invalid attribute",
-                                 "invalid properties", "unknown type mnemonic", "in dialect `transform`"}) ||
-                           message.contains("'!")))) {
+      (mentionsForeign &&
+       (says({"invalid kind of", "failed to satisfy constraint", "invalid attribute",
+              "invalid properties", "unknown type mnemonic", "in dialect `transform`"}) ||
+        message.contains("'!")))) {
     problems.clear();
   } else if (std::optional<std::string> removed = describeRemoved(op)) {
     problem = {source.statement.nameRange(), *removed};
@@ -260,7 +267,8 @@ std::shared_ptr<Template> Reader::read(const Source &source, Extent extent,
   bool mentionsForeign = fill(snippet, source, parts, mentions);
   llvm::SmallDenseSet<NameId> successors;
   for (Mention mention : mentions)
-    if (mention.statement == &statement && mention.ref().sigil == '^' && successors.insert(mention.ref().name).second)
+    if (mention.statement == &statement && mention.ref().sigil == '^' &&
+        successors.insert(mention.ref().name).second)
       snippet.write(("\n" + slice(source.text, mention.range()) + ":").str());
 
   std::shared_ptr<Template> form;
@@ -282,7 +290,8 @@ Attribute Reader::readAlias(const Source &source, Problems &problems) {
   collectMentions(statement, Extent::Whole, mentions);
   Part part{statement.range(), ""};
   Activity activity("parse", llvm::xxh3_64bits(slice(source.text, part.range)), part.range.size());
-  if (mentions.empty() || !keyOf(source, part, mentions) || !isFitToParse(source, statement, activity, problems))
+  if (mentions.empty() || !keyOf(source, part, mentions) ||
+      !isFitToParse(source, statement, activity, problems))
     return {};
   Snippet snippet(mlirContext, source.text, part.range);
   bool mentionsForeign = fill(snippet, source, part, mentions);
@@ -311,7 +320,9 @@ void Reader::readMetadata(const Source &source, Problems &problems) {
   if (isFitToParse(source, source.statement, activity, problems))
     snippet.parseFile(problems);
   // A foreign dialect may keep resources of its own.
-  llvm::erase_if(problems, [](const Problem &problem) { return StringRef(problem.message).ends_with("is unknown"); });
+  llvm::erase_if(problems, [](const Problem &problem) {
+    return StringRef(problem.message).ends_with("is unknown");
+  });
 }
 
 Type Reader::readType(const Source &source, Offset offset) {
@@ -322,7 +333,8 @@ Type Reader::readType(const Source &source, Offset offset) {
   Part part{{offset, end}, ""};
   SmallVector<Mention> mentions;
   Statement &statement = source.statement;
-  auto *ref = llvm::partition_point(statement.refs, [&](Ref r) { return statement.begin() + r.offset < offset; });
+  auto *ref = llvm::partition_point(statement.refs,
+                                    [&](Ref r) { return statement.begin() + r.offset < offset; });
   for (; ref != statement.refs.end() && statement.begin() + ref->offset < end; ++ref)
     mentions.push_back({&statement, unsigned(ref - statement.refs.begin())});
   Activity activity("parse type", llvm::xxh3_64bits(slice(text, part.range)));

@@ -55,7 +55,8 @@ private:
   struct Part;
 
   std::optional<Key> keyOf(const Source &source, ArrayRef<Part> parts, ArrayRef<Mention> mentions);
-  bool fill(Snippet &snippet, const Source &source, ArrayRef<Part> parts, ArrayRef<Mention> mentions);
+  bool fill(Snippet &snippet, const Source &source, ArrayRef<Part> parts,
+            ArrayRef<Mention> mentions);
   void explain(const Source &source, bool mentionsForeign, Problems &problems);
   void remember(Key key, std::shared_ptr<Template> form);
 

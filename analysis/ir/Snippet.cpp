@@ -119,7 +119,8 @@ std::string messageOf(const Diagnostic &diagnostic) {
 }
 
 void Snippet::defineAlias(StringRef name, Attribute value) {
-  (prelude += name) += (" = " + Twine(name[0]) + "tlsp_read<" + Twine(injected.size()) + "> ").str();
+  (prelude += name) +=
+      (" = " + Twine(name[0]) + "tlsp_read<" + Twine(injected.size()) + "> ").str();
   injected.push_back(value);
 }
 
@@ -183,7 +184,8 @@ void Snippet::run(StringRef before, StringRef after, Problems &problems) {
   ParserConfig config(&context, /*verifyAfterParse=*/false);
   finished |= succeeded(parseAsmSourceFile(sources, &block, config, takeOps ? &state : nullptr));
   if (!finished && problems.empty())
-    problems.push_back({tokenAt(document, home.begin), "MLIR cannot parse this, and gives no reason"});
+    problems.push_back(
+        {tokenAt(document, home.begin), "MLIR cannot parse this, and gives no reason"});
 }
 
 bool Snippet::parseOps(StringRef dialect, Problems &problems, function_ref<void(Parsed)> take) {

@@ -41,7 +41,8 @@ Template::Template(Snippet::Parsed parsed, StringRef text, ArrayRef<Mention> men
   holder->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {
     for (Value operand : op->getOperands()) {
       Operation *producer = operand.getDefiningOp();
-      capturesValues |= op->getBlock() != &ops() && (operand.getParentBlock() == &ops() || !operand.getParentBlock());
+      capturesValues |= op->getBlock() != &ops() &&
+                        (operand.getParentBlock() == &ops() || !operand.getParentBlock());
       usesOwnResult |= producer && producer->getBlock() == &ops();
       if (!producer || producer->getBlock())
         continue;
@@ -79,8 +80,9 @@ Template::Template(Snippet::Parsed parsed, StringRef text, ArrayRef<Mention> men
       stubs.emplace_back(at, op);
       return;
     }
-    size_t number = llvm::partition_point(statements, [&](Statement *s) { return s->begin() <= at; }) -
-                    statements.begin() - 1;
+    size_t number =
+        llvm::partition_point(statements, [&](Statement *s) { return s->begin() <= at; }) -
+        statements.begin() - 1;
     bool isFirst = statements[number]->nameRange().begin == at;
     if (isFirst) {
       op->setLoc(NestedMark::get(context, number));

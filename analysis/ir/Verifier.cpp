@@ -36,7 +36,8 @@ bool endsInOpaque(Block &block) {
 }
 
 bool mayLackTerminator(Block &block) {
-  return block.getParent()->hasOneBlock() && block.getParentOp()->mightHaveTrait<OpTrait::NoTerminator>();
+  return block.getParent()->hasOneBlock() &&
+         block.getParentOp()->mightHaveTrait<OpTrait::NoTerminator>();
 }
 
 /// Whether a verifier that takes the terminator for granted would be let down.
@@ -82,18 +83,22 @@ Result Verifier::judge(Statement &statement, const Diagnostic &diagnostic) {
   std::string message = diagnostic.str();
   bool opaqueOperand = llvm::any_of(op->getOperands(), [](Value value) {
     Operation *producer = value.getDefiningOp();
-    return producer ? isOpaque(producer) || isa<ViewOp>(producer) : isOpaque(value.getParentBlock()->getParentOp());
+    return producer ? isOpaque(producer) || isa<ViewOp>(producer)
+                    : isOpaque(value.getParentBlock()->getParentOp());
   });
   bool opaqueAround = hasOpaqueAncestor(statement);
   if ((opaqueOperand || opaqueAround) &&
-      says(message, {"cannot be used as a symbol", "cannot be used as a dimension", "dimension or symbol"}))
+      says(message,
+           {"cannot be used as a symbol", "cannot be used as a dimension", "dimension or symbol"}))
     return Result::Excused;
-  if (opaqueOperand && says(message, {"constant", "defined by", "produced by", "result of a", "defining op",
-                                      "compile time resolvable"}))
+  if (opaqueOperand && says(message, {"constant", "defined by", "produced by", "result of a",
+                                      "defining op", "compile time resolvable"}))
     return Result::Flawed;
-  if (opaqueAround && says(message, {"parent", "ancestor", "within", "inside", "nested", "enclosing", "closest surrounding"}))
+  if (opaqueAround && says(message, {"parent", "ancestor", "within", "inside", "nested",
+                                     "enclosing", "closest surrounding"}))
     return Result::Flawed;
-  if (holdsForeign(op) && (says(message, {"failed to satisfy constraint", "attribute"}) || StringRef(message).contains('!')))
+  if (holdsForeign(op) && (says(message, {"failed to satisfy constraint", "attribute"}) ||
+                           StringRef(message).contains('!')))
     return Result::Flawed;
   if (anyBlock(op, endsInOpaque) && !checksEverythingInside(op))
     return Result::Flawed;
@@ -114,30 +119,34 @@ Range Verifier::rangeOf(Statement &statement, Location location) {
 Result Verifier::run(Statement &statement, StringRef step, Problems &problems,
                      function_ref<LogicalResult()> check) {
   // The start of a container stands for it, so that no keystroke inside has to hash it all.
-  Range head = statement.range();
-  if (statement.reading->isOpened())
-    head.end = statement.bodies[0]->range().begin;
+  Range head = statement.reading->isOpened() && statement.parent ? statement.header()
+               : statement.parent                                ? statement.range()
+                                                                 : Range();
   Activity activity(step, llvm::xxh3_64bits(slice(text, head)), statement.range().size());
   if (activity.isQuarantined()) {
-    problems.push_back({statement.nameRange(), ("MLIR's verifier " + activity.fate() + " on this statement").str()});
+    problems.push_back({statement.nameRange(),
+                        ("MLIR's verifier " + activity.fate() + " on this statement").str()});
     return Result::Flawed;
   }
 
   Result excuse = Result::Valid;
-  ScopedDiagnosticHandler handler(statement.reading->first->getContext(), [&](Diagnostic &diagnostic) {
-    bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
-    if (diagnostic.getSeverity() == DiagnosticSeverity::Remark || !problems.empty() ||
-        (isError && (excuse = judge(statement, diagnostic)) != Result::Valid))
-      return;
-    problems.push_back({rangeOf(statement, diagnostic.getLocation()), messageOf(diagnostic),
-                        isError ? Problem::Level::Error : Problem::Level::Warning});
-    for (Diagnostic &note : diagnostic.getNotes())
-      problems.back().related.push_back({rangeOf(statement, note.getLocation()), messageOf(note)});
-  });
+  ScopedDiagnosticHandler handler(
+      statement.reading->first->getContext(), [&](Diagnostic &diagnostic) {
+        bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
+        if (diagnostic.getSeverity() == DiagnosticSeverity::Remark || !problems.empty() ||
+            (isError && (excuse = judge(statement, diagnostic)) != Result::Valid))
+          return;
+        problems.push_back({rangeOf(statement, diagnostic.getLocation()), messageOf(diagnostic),
+                            isError ? Problem::Level::Error : Problem::Level::Warning});
+        for (Diagnostic &note : diagnostic.getNotes())
+          problems.back().related.push_back(
+              {rangeOf(statement, note.getLocation()), messageOf(note)});
+      });
   if (succeeded(check()))
     return Result::Valid;
   if (problems.empty() && excuse == Result::Valid)
-    problems.push_back({statement.nameRange(), "MLIR's verifier rejects this, and gives no reason"});
+    problems.push_back(
+        {statement.nameRange(), "MLIR's verifier rejects this, and gives no reason"});
   return excuse == Result::Excused ? excuse : Result::Flawed;
 }
 
@@ -149,7 +158,8 @@ LogicalResult Verifier::verifyDominance(Operation &op) {
     // An unknown op's region may be a graph.
     if (isOpaque(value.getParentBlock()->getParentOp()) || dominance.properlyDominates(value, &op))
       continue;
-    InFlightDiagnostic error = op.emitError("operand #") << operand.getOperandNumber() << " does not dominate this use";
+    InFlightDiagnostic error = op.emitError("operand #")
+                               << operand.getOperandNumber() << " does not dominate this use";
     if (Operation *producer = throughViews(value).getDefiningOp(); producer && !isOpaque(producer))
       error.attachNote(producer->getLoc()) << "operand defined here";
     return error;
@@ -167,8 +177,8 @@ bool Verifier::namesUncertainSymbol(Statement &statement) {
     if (!definition)
       return !tree.sectionAt(statement.begin()).dumpTitle.empty();
     Statement &unit = *unitOf(*definition.statement);
-    return !unit.reading->form || isOpaque(unit.reading->first) || (unit.reading->flawed && &unit != &statement) ||
-           isOpaque(unit.owner()->reading->first);
+    return !unit.reading->form || isOpaque(unit.reading->first) ||
+           (unit.reading->flawed && &unit != &statement) || isOpaque(unit.owner()->reading->first);
   });
 }
 
@@ -200,9 +210,14 @@ Result Verifier::verify(Statement &statement, Problems &problems) {
   Operation *top = reading.first;
   if (!top->isRegistered()) {
     StringRef name = top->getName().getStringRef();
-    if (Dialect *dialect = top->getDialect(); dialect && !dialect->allowsUnknownOperations() && dialect->getNamespace() != "transform") {
-      problems.push_back({statement.nameRange(),
-                          describeRemoved(name).value_or(("unregistered operation '" + name + "' found in dialect ('" + dialect->getNamespace() + "') that does not allow unknown operations").str())});
+    if (Dialect *dialect = top->getDialect();
+        dialect && !dialect->allowsUnknownOperations() && dialect->getNamespace() != "transform") {
+      problems.push_back(
+          {statement.nameRange(),
+           describeRemoved(name).value_or(("unregistered operation '" + name +
+                                           "' found in dialect ('" + dialect->getNamespace() +
+                                           "') that does not allow unknown operations")
+                                              .str())});
       return Result::Flawed;
     }
     return Result::Valid;
@@ -217,20 +232,24 @@ Result Verifier::verify(Statement &statement, Problems &problems) {
   Result result = run(statement, "verify", problems, [&] {
     for (Operation &op : reading.ops()) {
       if (op.getNumSuccessors() && op.getNextNode())
-        return LogicalResult(op.emitError("operation with block successors must terminate its parent block"));
+        return LogicalResult(
+            op.emitError("operation with block successors must terminate its parent block"));
       if (reading.isOpened()) {
         for (NamedAttribute attribute : op.getDiscardableAttrs())
-          if (Dialect *dialect = attribute.getNameDialect(); dialect && failed(dialect->verifyOperationAttribute(&op, attribute)))
+          if (Dialect *dialect = attribute.getNameDialect();
+              dialect && failed(dialect->verifyOperationAttribute(&op, attribute)))
             return failure();
       }
       if (failed(reading.isOpened() ? op.getName().verifyInvariants(&op) : mlir::verify(&op)) ||
-          (reading.needsDominance && failed(verifyDominance(op))) || failed(verifySymbols(statement, op)))
+          (reading.needsDominance && failed(verifyDominance(op))) ||
+          failed(verifySymbols(statement, op)))
         return failure();
     }
     return success();
   });
-  form.verified |= result == Result::Valid && problems.empty() && form.selfContained && !reading.isOpened() &&
-                   !isa<SymbolOpInterface>(top) && !top->hasAttr(SymbolTable::getSymbolAttrName()) &&
+  form.verified |= result == Result::Valid && problems.empty() && form.selfContained &&
+                   !reading.isOpened() && !isa<SymbolOpInterface>(top) &&
+                   !top->hasAttr(SymbolTable::getSymbolAttrName()) &&
                    top->getName().getStringRef() != "linalg.index";
   return result;
 }
@@ -247,23 +266,26 @@ Result Verifier::verifyRegions(Statement &statement, Problems &problems) {
       Statement *written = last ? UnitMark::statement(last->getLoc()) : nullptr;
       endsWell &= !written || !written->reading->flawed;
       if (block.isEntryBlock() && !block.hasNoPredecessors())
-        problems.push_back({statement.nameRange(), "entry block of region may not have predecessors"});
+        problems.push_back(
+            {statement.nameRange(), "entry block of region may not have predecessors"});
       if (!lacksTerminator(block))
         continue;
       endsWell = false;
       // A misplaced terminator has an error of its own.
       if (endsInOpaque(block) || (last && isTerminator(*last)) || llvm::any_of(block, isTerminator))
         continue;
-      problems.push_back({(written ? written : &statement)->nameRange(),
-                          written ? ("block with no terminator, has '" + written->name(text) + "'").str()
-                                  : "empty block: expect at least a terminator"});
+      problems.push_back(
+          {(written ? written : &statement)->nameRange(),
+           written ? ("block with no terminator, has '" + written->name(text) + "'").str()
+                   : "empty block: expect at least a terminator"});
     }
   if (checksEverythingInside(op))
     return Result::Valid;
   // The parser makes the terminator of `vector.mask` from the op inside, which a shell lacks.
   if (!endsWell || reading.unverified || isa<vector::MaskingOpInterface>(op))
     return Result::Flawed;
-  return run(statement, "verify regions", problems, [&] { return op->getName().verifyRegionInvariants(op); });
+  return run(statement, "verify regions", problems,
+             [&] { return op->getName().verifyRegionInvariants(op); });
 }
 
 } // namespace tlsp

@@ -19,7 +19,8 @@ public:
     Flawed,
   };
 
-  Verifier(const Tree &tree, SymbolTableCollection &symbols) : tree(tree), text(tree.str()), symbols(symbols) {}
+  Verifier(const Tree &tree, SymbolTableCollection &symbols)
+      : tree(tree), text(tree.str()), symbols(symbols) {}
 
   /// A whole statement; or the op of an opened one, before the statements inside it.
   Result verify(Statement &statement, Problems &problems);
@@ -27,7 +28,8 @@ public:
   Result verifyRegions(Statement &statement, Problems &problems);
 
 private:
-  Result run(Statement &statement, StringRef step, Problems &problems, function_ref<LogicalResult()> check);
+  Result run(Statement &statement, StringRef step, Problems &problems,
+             function_ref<LogicalResult()> check);
   Result judge(Statement &statement, const Diagnostic &diagnostic);
   Range rangeOf(Statement &statement, Location location);
   LogicalResult verifyDominance(Operation &op);

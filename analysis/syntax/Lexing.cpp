@@ -27,7 +27,8 @@ void separate(StringRef text, Range range, Code onCode, Comment onComment) {
 
 /// Like `find_first_of`, at the speed of `memchr`, for strings that hold megabytes of weights.
 size_t findEither(StringRef text, size_t from, StringRef wanted) {
-  for (size_t window = 128; from < text.size(); from += window, window = std::min<size_t>(window * 4, 1 << 16)) {
+  for (size_t window = 128; from < text.size();
+       from += window, window = std::min<size_t>(window * 4, 1 << 16)) {
     StringRef part = text.substr(from, window);
     size_t whole = part.size();
     for (char c : wanted)

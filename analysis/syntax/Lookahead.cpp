@@ -115,7 +115,8 @@ bool opensRegion(StringRef text, Offset at, StringRef opName, bool insideBracket
   char first = charAt(text, next);
   if (first == '}' || before.ends_with("<") || before.ends_with("attributes"))
     return false;
-  if (!insideBrackets && llvm::is_contained<StringRef>({"func.func", "module", "builtin.module"}, opName))
+  if (!insideBrackets &&
+      llvm::is_contained<StringRef>({"func.func", "module", "builtin.module"}, opName))
     return true;
   bool ownLine = endsLine(text, at + 1);
   if (first == '^' || first == '%')
@@ -133,7 +134,8 @@ bool opensRegion(StringRef text, Offset at, StringRef opName, bool insideBracket
   // A bare word: an op of the default dialect, one half typed, or a key.
   Offset end = wordEnd(text, next);
   char after = nextChar(text, end);
-  return after == '%' || after == '@' || isWordStart(after) || (after == '}' && !insideBrackets && before.ends_with(")"));
+  return after == '%' || after == '@' || isWordStart(after) ||
+         (after == '}' && !insideBrackets && before.ends_with(")"));
 }
 
 } // namespace tlsp

@@ -197,7 +197,8 @@ void Scanner::scanTail(Progress &progress) {
         scanBody(progress, /*missingOpen=*/false);
         Offset next = skipBlanks(text, at);
         if (statement.bodies.back()->missingClose ||
-            (brackets.empty() && opNameEnd(text, next) && next < lineEnd(text.take_front(next + 1), at)))
+            (brackets.empty() && opNameEnd(text, next) &&
+             next < lineEnd(text.take_front(next + 1), at)))
           return;
         continue;
       }

@@ -96,6 +96,30 @@ std::vector<Mention> referencesTo(const Tree &tree, Mention definition) {
   return found;
 }
 
+void forEachVisible(Body &body, Offset offset, char sigil, function_ref<bool(Mention)> visit) {
+  auto visitRefs = [&](Statement &statement, Role role) {
+    for (auto [index, ref] : llvm::enumerate(statement.refs))
+      if (ref.sigil == sigil && ref.role == role && !visit({&statement, unsigned(index)}))
+        return false;
+    return true;
+  };
+  bool isAlias = sigil == '#' || sigil == '!';
+  for (Body *scope = &body; scope; scope = sigil == '^' ? nullptr : scope->owner->parent) {
+    // Functions hold neither aliases nor symbols, and may be very long.
+    if ((isAlias && scope->owner->parent) ||
+        (sigil == '@' && scope->statements.size() > 64 && scope->statements[0]->resultNames))
+      continue;
+    ArrayRef<Statement *> statements = scope->statements;
+    if (sigil != '@' && sigil != '^')
+      statements = statements.take_front(scope->indexAt(offset + 1));
+    for (Statement *statement : llvm::reverse(statements))
+      if (!visitRefs(*statement, Role::Definition))
+        return;
+    if (!visitRefs(*scope->owner, Role::Header))
+      return;
+  }
+}
+
 unsigned groupSize(StringRef text, Mention result) {
   Offset colon = skipTrivia(text, result.range().end);
   if (charAt(text, colon) != ':')

@@ -33,6 +33,10 @@ Mention definitionOf(const Tree &tree, Mention mention);
 /// Every mention that refers to `definition`, itself included, in the order of the text.
 std::vector<Mention> referencesTo(const Tree &tree, Mention definition);
 
+/// Visits the definitions with this sigil that can be named at `offset` in `body`, the nearest
+/// first, for as long as `visit` returns true.
+void forEachVisible(Body &body, Offset offset, char sigil, function_ref<bool(Mention)> visit);
+
 /// How many results the name stands for: the 2 of `%r:2`.
 unsigned groupSize(StringRef text, Mention result);
 

@@ -5,7 +5,8 @@
 namespace tlsp {
 namespace {
 
-constexpr llvm::StringLiteral kMarker = "// -----", kDump = "IR Dump ", kSplitFlag = "split-input-file";
+constexpr llvm::StringLiteral kMarker = "// -----", kDump = "IR Dump ",
+                              kSplitFlag = "split-input-file";
 
 } // namespace
 
@@ -15,7 +16,8 @@ std::vector<SectionBounds> findSections(StringRef text) {
   forEachComment(text, {0, Offset(text.size())}, [&](Range range) {
     StringRef comment = slice(text, range);
     splitsInput |= comment.contains("RUN:") && comment.contains(kSplitFlag);
-    if (comment.starts_with(kMarker) && skipBlanks(text, lineStart(text, range.begin)) == range.begin)
+    if (comment.starts_with(kMarker) &&
+        skipBlanks(text, lineStart(text, range.begin)) == range.begin)
       rulers.push_back(range);
   });
 

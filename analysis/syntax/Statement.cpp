@@ -7,7 +7,9 @@ namespace {
 
 constexpr size_t kLongestSearch = 8;
 
-uint64_t filterBits(NameId name) { return uint64_t(1) << (name & 63) | uint64_t(1) << (name >> 6 & 63); }
+uint64_t filterBits(NameId name) {
+  return uint64_t(1) << (name & 63) | uint64_t(1) << (name >> 6 & 63);
+}
 
 template <typename Visit>
 void forEachDefinitionBy(Statement &statement, Visit visit) {

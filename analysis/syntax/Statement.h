@@ -63,6 +63,8 @@ public:
   Range range() const { return placement->range; }
   Offset begin() const { return placement->range.begin; }
   Offset end() const { return placement->range.end; }
+  /// Up to and including the `{` of the first body.
+  Range header() const;
   /// The op's name as written, quotes included; empty if it is missing.
   Range nameRange() const { return {begin() + nameOffset, begin() + nameOffset + nameLength}; }
   StringRef name(StringRef text) const { return slice(text, nameRange()).trim('"'); }
@@ -135,6 +137,9 @@ inline const Ref &Mention::ref() const { return statement->refs[index]; }
 inline Range Mention::range() const {
   Offset begin = statement->begin() + ref().offset;
   return {begin, begin + ref().length};
+}
+inline Range Statement::header() const {
+  return {begin(), bodies.empty() ? end() : bodies[0]->range().begin};
 }
 inline Statement *Statement::owner() const { return parent ? parent->owner : nullptr; }
 

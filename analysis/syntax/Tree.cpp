@@ -17,7 +17,8 @@ bool sameShell(const Statement &a, const Statement &b) {
            x->missingClose == y->missingClose;
   };
   return a.range() == b.range() && a.kind == b.kind && a.tooDeep == b.tooDeep &&
-         a.nameRange() == b.nameRange() && a.refs == b.refs && llvm::equal(a.bodies, b.bodies, same);
+         a.nameRange() == b.nameRange() && a.refs == b.refs &&
+         llvm::equal(a.bodies, b.bodies, same);
 }
 
 bool isUnchanged(const Statement *old, const Statement *fresh) {
@@ -29,7 +30,8 @@ bool isUnchanged(const Statement *old, const Statement *fresh) {
 
 Body *bodyHolding(const Statement &statement, Range range) {
   for (auto &body : statement.bodies)
-    if (body->range().contains(range) && statement.begin() < range.begin && range.end < statement.end())
+    if (body->range().contains(range) && statement.begin() < range.begin &&
+        range.end < statement.end())
       return body.get();
   return nullptr;
 }
@@ -69,7 +71,8 @@ void Tree::scanAll() {
     body.owner = root;
     body.inside = {0, bounds.range.size()};
     int balance = braceBalance(str(), bounds.range);
-    Scanner(str().take_front(bounds.range.end), pool, balance).scan(body, root->begin(), body.statements);
+    Scanner(str().take_front(bounds.range.end), pool, balance)
+        .scan(body, root->begin(), body.statements);
     sectionList.push_back({root, std::move(bounds.dumpTitle), balance});
   }
 }
@@ -89,7 +92,8 @@ void Tree::forEachMention(NameId name, Range range, function_ref<void(Mention)> 
   // The pool's filters are quicker for each statement, but it looks at them all.
   if (range.size() > str().size() / 16)
     return pool.forEachMention(name, range, visit);
-  forEachStatement(range, [&](Statement &statement) { statement.forEachOwnMention(name, range, visit); });
+  forEachStatement(range,
+                   [&](Statement &statement) { statement.forEachOwnMention(name, range, visit); });
 }
 
 Statement &Tree::statementAt(Offset offset) const {
@@ -109,7 +113,8 @@ Mention Tree::mentionAt(Offset offset) const {
 }
 
 Range Tree::wholeLines(Range range) const {
-  return {content.line(content.lineOf(range.begin)).begin, content.line(content.lineOf(range.end)).end};
+  return {content.line(content.lineOf(range.begin)).begin,
+          content.line(content.lineOf(range.end)).end};
 }
 
 void Tree::assign(StringRef text, TreeObserver &observer) {
@@ -133,7 +138,8 @@ void Tree::edit(Range range, StringRef with, TreeObserver &observer) {
   section.braceBalance -= braceBalance(str(), before);
   content.replace(range, with);
   Range damage = shift.inserted(), after = lines(damage);
-  if (structural || bearsOnSections(slice(str(), after)) || lineStart(str(), 0) != sectionList[0].root->begin()) {
+  if (structural || bearsOnSections(slice(str(), after)) ||
+      lineStart(str(), 0) != sectionList[0].root->begin()) {
     observer.cleared();
     scanAll();
     return;
@@ -143,7 +149,8 @@ void Tree::edit(Range range, StringRef with, TreeObserver &observer) {
   SmallVector<Body *> path{section.root->bodies[0].get()};
   for (Body *inner = path[0]; inner;) {
     size_t index = inner->indexAt(range.end);
-    inner = index < inner->statements.size() ? bodyHolding(*inner->statements[index], range) : nullptr;
+    inner =
+        index < inner->statements.size() ? bodyHolding(*inner->statements[index], range) : nullptr;
     if (inner)
       path.push_back(inner);
   }
@@ -189,7 +196,8 @@ bool Tree::rescan(Body &body, Range damage, TreeObserver &observer) {
   std::vector<Statement *> fresh;
   bool joined = false;
   Offset stopped = Scanner(text, pool).scan(body, start, fresh, [&](Offset at) {
-    while (to < body.statements.size() && (body.statements[to]->begin() < at || body.statements[to]->damaged))
+    while (to < body.statements.size() &&
+           (body.statements[to]->begin() < at || body.statements[to]->damaged))
       ++to;
     joined = at > reach && to < body.statements.size() && body.statements[to]->begin() == at;
     return joined || at > body.range().end;

@@ -23,7 +23,8 @@ void Aliases::add(StringRef name, Attribute value) {
   llvm::raw_string_ostream out(printed);
   if (name.starts_with("!"))
     out << cast<TypeAttr>(value).getValue();
-  else if (!isa<LocationAttr, IntegerAttr, FloatAttr, StringAttr, UnitAttr, TypeAttr, SymbolRefAttr>(value))
+  else if (!isa<LocationAttr, IntegerAttr, FloatAttr, StringAttr, UnitAttr, TypeAttr,
+                SymbolRefAttr>(value))
     out << value;
   if (!printed.empty() && llvm::none_of(known, [&](auto &entry) { return entry.first == printed; }))
     known.emplace_back(std::move(printed), name);
@@ -35,19 +36,25 @@ Aliases::Aliases(Document &document, Statement &place, ArrayRef<Statement *> sou
   for (Statement *source : sources)
     source->forEachMention([&](Mention mention) {
       const Ref &ref = mention.ref();
-      if ((ref.sigil == '#' || ref.sigil == '!') && ref.role == Ref::Role::Use && seen.insert(ref.name).second)
+      if ((ref.sigil == '#' || ref.sigil == '!') && ref.role == Ref::Role::Use &&
+          seen.insert(ref.name).second)
         if (Attribute value = aliasValue(place, ref).value_or(Attribute()))
           add(slice(text, mention.range()), value);
     });
-  for (Statement *top : ArrayRef(place.section().bodies[0]->statements).take_front(kMostAliasesSearched)) {
+  for (Statement *top :
+       ArrayRef(place.section().bodies[0]->statements).take_front(kMostAliasesSearched)) {
     if (top->begin() > place.begin())
       break;
-    if (top->kind != Statement::Kind::Alias || top->refs.empty() || seen.contains(top->refs[0].name))
+    if (top->kind != Statement::Kind::Alias || top->refs.empty() ||
+        seen.contains(top->refs[0].name))
       continue;
-    if (Attribute value = top->reading->extras().aliasValue; isa_and_nonnull<AffineMapAttr, IntegerSetAttr>(value))
+    if (Attribute value = top->reading->extras().aliasValue;
+        isa_and_nonnull<AffineMapAttr, IntegerSetAttr>(value))
       add(slice(text, Mention{top, 0}.range()), value);
   }
-  llvm::sort(known, [](auto &a, auto &b) { return std::pair(b.first.size(), a.second) < std::pair(a.first.size(), b.second); });
+  llvm::sort(known, [](auto &a, auto &b) {
+    return std::pair(b.first.size(), a.second) < std::pair(a.first.size(), b.second);
+  });
 }
 
 std::string Aliases::abbreviate(StringRef printed) const {

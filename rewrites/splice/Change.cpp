@@ -55,7 +55,8 @@ std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes)
     Value value = released.pop_back_val();
     Operation *producer = value.getDefiningOp();
     Statement *statement = producerOf(value);
-    if (!statement || !llvm::all_of(producer->getResults(), isUnused) || isClaimed(statement->range()) ||
+    if (!statement || !llvm::all_of(producer->getResults(), isUnused) ||
+        isClaimed(statement->range()) ||
         !(isEffectFree(producer) || wouldOpBeTriviallyDead(producer)) || isCompound(*statement) ||
         !document.program().isSound(*statement))
       continue;

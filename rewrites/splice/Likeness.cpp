@@ -17,7 +17,8 @@ bool sameShell(Operation *a, Operation *b) {
   return a->getName() == b->getName() && a->getNumRegions() == b->getNumRegions() &&
          a->getNumSuccessors() == b->getNumSuccessors() &&
          llvm::equal(a->getOperandTypes(), b->getOperandTypes()) &&
-         llvm::equal(a->getResultTypes(), b->getResultTypes()) && attributesOf(a) == attributesOf(b) &&
+         llvm::equal(a->getResultTypes(), b->getResultTypes()) &&
+         attributesOf(a) == attributesOf(b) &&
          (a->isRegistered() || a->getPropertiesAsAttribute() == b->getPropertiesAsAttribute());
 }
 
@@ -49,27 +50,33 @@ bool keepsItsShell(const Draft &draft, Operation *op) {
   return live && sameShell(op, live) &&
          llvm::equal(op->getRegions(), live->getRegions(), [&](Region &made, Region &old) {
            return made.empty() == old.empty() &&
-                  llvm::equal(made.getArguments(), old.getArguments(), [&](Value a, Value b) { return draft.original(a) == b; });
+                  llvm::equal(made.getArguments(), old.getArguments(),
+                              [&](Value a, Value b) { return draft.original(a) == b; });
          });
 }
 
 bool keepsItsChildren(const Draft &draft, Operation *op) {
   return allBlocks(op, draft.original(op), [&](Block &made, Block &old) {
-    return llvm::equal(made.getArguments(), old.getArguments(), [&](Value a, Value b) { return draft.original(a) == b; }) &&
-           llvm::equal(writtenOps(made), writtenOps(old), [&](Operation *a, Operation *b) { return draft.original(a) == b; });
+    return llvm::equal(made.getArguments(), old.getArguments(),
+                       [&](Value a, Value b) { return draft.original(a) == b; }) &&
+           llvm::equal(writtenOps(made), writtenOps(old),
+                       [&](Operation *a, Operation *b) { return draft.original(a) == b; });
   });
 }
 
 bool isUntouched(const Draft &draft, Operation *op) {
   return !op->walk([&](Operation *inner) {
               Operation *live = draft.original(inner);
-              bool same = keepsItsShell(draft, inner) && keepsItsChildren(draft, inner) && sameSuccessors(inner, live) &&
-                          llvm::equal(inner->getOperands(), live->getOperands(), [&](Value a, Value b) { return draft.original(a) == b; });
+              bool same = keepsItsShell(draft, inner) && keepsItsChildren(draft, inner) &&
+                          sameSuccessors(inner, live) &&
+                          llvm::equal(inner->getOperands(), live->getOperands(),
+                                      [&](Value a, Value b) { return draft.original(a) == b; });
               return same ? WalkResult::advance() : WalkResult::interrupt();
             }).wasInterrupted();
 }
 
-bool readsAs(Reader &reader, const Source &source, Operation *op, function_ref<std::string(Value)> spelling) {
+bool readsAs(Reader &reader, const Source &source, Operation *op,
+             function_ref<std::string(Value)> spelling) {
   SmallVector<Mention> mentions;
   collectMentions(source.statement, Extent::Whole, mentions);
   Problems problems;
@@ -88,16 +95,21 @@ bool readsAs(Reader &reader, const Source &source, Operation *op, function_ref<s
     for (auto [a, b] : llvm::zip(parsed->getOperands(), wanted->getOperands()))
       operands.emplace_back(a, throughViews(b));
     return sameShell(parsed, wanted) && (wanted == op || sameSuccessors(parsed, wanted)) &&
-           pair(parsed->getResults(), wanted->getResults()) && allBlocks(parsed, wanted, [&](Block &a, Block &b) {
+           pair(parsed->getResults(), wanted->getResults()) &&
+           allBlocks(parsed, wanted, [&](Block &a, Block &b) {
              return pair(a.getArguments(), b.getArguments()) &&
-                    llvm::equal(writtenOps(a), writtenOps(b), [&](Operation *x, Operation *y) { return self(self, x, y); });
+                    llvm::equal(writtenOps(a), writtenOps(b),
+                                [&](Operation *x, Operation *y) { return self(self, x, y); });
            });
   };
-  return same(same, &form->ops().front(), op) && llvm::all_of(operands, [&](std::pair<Value, Value> each) {
+  return same(same, &form->ops().front(), op) &&
+         llvm::all_of(operands, [&](std::pair<Value, Value> each) {
            if (Value inner = intended.lookup(each.first))
              return inner == each.second;
-           auto [mention, number] = form->freeValues[cast<BlockArgument>(each.first).getArgNumber()];
-           std::string name = slice(source.text, mentions[mention].range()).str(), wanted = spelling(each.second);
+           auto [mention, number] =
+               form->freeValues[cast<BlockArgument>(each.first).getArgNumber()];
+           std::string name = slice(source.text, mentions[mention].range()).str(),
+                       wanted = spelling(each.second);
            return wanted == name + "#" + std::to_string(number) || (number == 0 && wanted == name);
          });
 }

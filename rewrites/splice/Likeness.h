@@ -20,6 +20,7 @@ bool isUntouched(const Draft &draft, Operation *op);
 
 /// Whether MLIR's parser turns the statement of `source` into `op`, with each value from outside
 /// spelled as `spelling` says.
-bool readsAs(Reader &reader, const Source &source, Operation *op, function_ref<std::string(Value)> spelling);
+bool readsAs(Reader &reader, const Source &source, Operation *op,
+             function_ref<std::string(Value)> spelling);
 
 } // namespace tlsp

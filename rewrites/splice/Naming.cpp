@@ -29,7 +29,8 @@ std::string NamePool::invent(StringRef text, Statement &place, StringRef base,
   auto [entry, isNew] = functions.try_emplace(scope ? scope : &place.section());
   Function &function = entry->second;
   if (isNew)
-    entry->first->forEachMention([&](Mention mention) { function.mentioned.insert(mention.ref().name); });
+    entry->first->forEachMention(
+        [&](Mention mention) { function.mentioned.insert(mention.ref().name); });
   for (unsigned &suffix = function.nextSuffix[base];;) {
     std::string name = withSuffix(base, suffix++);
     if (!isInner(name) && accept(name) && function.mentioned.insert(nameId(name)).second)
@@ -37,7 +38,8 @@ std::string NamePool::invent(StringRef text, Statement &place, StringRef base,
   }
 }
 
-Naming::Naming(Document &document, const Draft &draft, NamePool &pool, ArrayRef<Statement *> rewritten)
+Naming::Naming(Document &document, const Draft &draft, NamePool &pool,
+               ArrayRef<Statement *> rewritten)
     : document(document), text(document.str()), draft(draft), pool(pool), rewritten(rewritten) {
   auto hold = [&](ValueRange values) {
     for (Value value : values)
@@ -70,7 +72,8 @@ std::string Naming::hintFor(Value value) {
       hint = name;
   };
   Operation *producer = value.getDefiningOp();
-  if (auto op = dyn_cast<OpAsmOpInterface>(producer ? producer : value.getParentRegion()->getParentOp())) {
+  if (auto op = dyn_cast<OpAsmOpInterface>(producer ? producer
+                                                    : value.getParentRegion()->getParentOp())) {
     if (producer)
       op.getAsmResultNames(take);
     else
@@ -82,7 +85,8 @@ std::string Naming::hintFor(Value value) {
 }
 
 bool Naming::isRewritten(Mention mention) const {
-  return llvm::any_of(rewritten, [&](Statement *s) { return s->range().contains(mention.range()); });
+  return llvm::any_of(rewritten,
+                      [&](Statement *s) { return s->range().contains(mention.range()); });
 }
 
 ValueName Naming::sourceOf(Value value) const {
@@ -109,10 +113,11 @@ bool Naming::isFree(StringRef name, Mention source, bool atTop) const {
     return true;
   // The name comes out of a region, or up from a later statement, and now reaches further.
   bool clashes = pool.isInner(name);
-  document.tree().forEachMention(id, {slot->end(), slot->parent->range().end}, [&](Mention mention) {
-    Mention definition = definitionOf(document.tree(), mention);
-    clashes |= !definition || !isRewritten(definition);
-  });
+  document.tree().forEachMention(id, {slot->end(), slot->parent->range().end},
+                                 [&](Mention mention) {
+                                   Mention definition = definitionOf(document.tree(), mention);
+                                   clashes |= !definition || !isRewritten(definition);
+                                 });
   return !clashes;
 }
 
@@ -124,10 +129,12 @@ void Naming::nameGroup(ValueRange values, bool grouped, bool atTop) {
   if (!source || !isFree(name, source.mention, atTop)) {
     invented = true;
     StringRef suggested = draft.suggestedName(values[0]);
-    std::string base = asBase(!suggested.empty()                   ? suggested.str()
+    std::string base = asBase(!suggested.empty()                  ? suggested.str()
                               : source && !llvm::isDigit(name[1]) ? name
                                                                   : hintFor(values[0]));
-    auto accept = [&](StringRef each) { return !heldNames.contains(nameId(each)) && isFree(each, {}, atTop); };
+    auto accept = [&](StringRef each) {
+      return !heldNames.contains(nameId(each)) && isFree(each, {}, atTop);
+    };
     if (atTop) {
       name = pool.invent(text, *slot, base, accept);
     } else {
@@ -138,7 +145,8 @@ void Naming::nameGroup(ValueRange values, bool grouped, bool atTop) {
   } else if (atTop && source.mention.statement != slot) {
     invented = true;
   }
-  if (atTop && (!source || source.mention.statement != slot || name != slice(text, source.mention.range())))
+  if (atTop &&
+      (!source || source.mention.statement != slot || name != slice(text, source.mention.range())))
     pool.expose(name);
   inScope.insert(nameId(name));
   for (auto [number, value] : llvm::enumerate(values))

@@ -12,7 +12,8 @@ namespace tlsp {
 class NamePool {
 public:
   /// A name like `base` that the function around `place` does not mention and `accept` agrees to.
-  std::string invent(StringRef text, Statement &place, StringRef base, function_ref<bool(StringRef)> accept);
+  std::string invent(StringRef text, Statement &place, StringRef base,
+                     function_ref<bool(StringRef)> accept);
   /// Notes a name that a change makes visible to the statements below it.
   void expose(StringRef name) { exposed.insert(nameId(name)); }
   bool isExposed(StringRef name) const { return exposed.contains(nameId(name)); }
@@ -44,7 +45,9 @@ public:
   /// "%a, %b:2" for an op that is printed afresh.
   StringRef resultList(Operation *op) const { return resultLists.find(op)->second; }
   /// The new spelling of a surviving op's result name, which stands for `first` and maybe more.
-  StringRef groupName(Value first) const { return StringRef(spellings.find(first)->second).split('#').first; }
+  StringRef groupName(Value first) const {
+    return StringRef(spellings.find(first)->second).split('#').first;
+  }
   bool inventedAny() const { return invented; }
 
   /// The name that the op's printer suggests for a result or an argument.

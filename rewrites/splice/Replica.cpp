@@ -10,16 +10,21 @@ std::optional<uint64_t> Replicas::keyOf(const Rule &rule, Statement &statement) 
   if (!key)
     return std::nullopt;
   // The section decides which aliases there are.
-  return size_t(llvm::hash_combine(*key, &rule, &statement.section(), indentationAt(document.str(), statement.begin()))) >> 1;
+  return size_t(llvm::hash_combine(*key, &rule, &statement.section(),
+                                   indentationAt(document.str(), statement.begin()))) >>
+         1;
 }
 
 void Replicas::learn(const Rule &rule, Statement &statement, const Change &change) {
   std::optional<uint64_t> key = keyOf(rule, statement);
-  if (!key || change.touchesNames || change.edits.size() != 1 || !statement.range().contains(change.edits[0].range))
+  if (!key || change.touchesNames || change.edits.size() != 1 ||
+      !statement.range().contains(change.edits[0].range))
     return;
   StringRef text = document.str();
   const Edit &edit = change.edits[0];
-  std::string written = (text.slice(statement.begin(), edit.range.begin) + edit.text + text.slice(edit.range.end, statement.end())).str();
+  std::string written = (text.slice(statement.begin(), edit.range.begin) + edit.text +
+                         text.slice(edit.range.end, statement.end()))
+                            .str();
   collectMentions(statement, Extent::Whole, mentions);
 
   Model model;
@@ -30,12 +35,15 @@ void Replicas::learn(const Rule &rule, Statement &statement, const Change &chang
       if (written[at] != '%' && written[at] != '#')
         continue;
       NameId name = nameId(slice(written, {at, nameEnd(written, at)}));
-      auto *found = llvm::find_if(mentions, [&](Mention mention) { return mention.ref().name == name; });
-      if (written[at] == '#' && (found == mentions.end() || found->ref().role != Ref::Role::Location))
+      auto *found =
+          llvm::find_if(mentions, [&](Mention mention) { return mention.ref().name == name; });
+      if (written[at] == '#' &&
+          (found == mentions.end() || found->ref().role != Ref::Role::Location))
         continue;
       // Equal statements may differ in which of their locations are equal.
       complete &= found != mentions.end() &&
-                  (written[at] == '%' || llvm::count_if(mentions, [&](Mention m) { return m.ref().name == name; }) == 1 ||
+                  (written[at] == '%' ||
+                   llvm::count_if(mentions, [&](Mention m) { return m.ref().name == name; }) == 1 ||
                    mentions.back().ref().name == name);
       if (written[at] == '#' && mentions.back().ref().name == name)
         found = &mentions.back();

@@ -22,29 +22,38 @@ void reuseConstants(StringRef text, Draft &draft) {
   SmallVector<Operation *> constants;
   for (Operation *top : draft.contents(draft.slots().size() - 1))
     top->walk([&](Operation *op) {
-      if (op->hasTrait<OpTrait::ConstantLike>() && !draft.original(op) && !draft.nameSource(op->getResult(0)) &&
+      if (op->hasTrait<OpTrait::ConstantLike>() && !draft.original(op) &&
+          !draft.nameSource(op->getResult(0)) &&
           !llvm::is_contained(op->getUsers(), draft.slots().back().fence))
         constants.push_back(op);
     });
   for (Operation *op : constants) {
-    Mention definition = visibleDefinition(*first.parent, first.begin(), nameId("%" + Naming::hintFor(op->getResult(0))));
+    Mention definition = visibleDefinition(*first.parent, first.begin(),
+                                           nameId("%" + Naming::hintFor(op->getResult(0))));
     Value live = definition ? valueNamed(text, definition) : Value();
     Operation *existing = live ? live.getDefiningOp() : nullptr;
-    if (!existing || existing->getName() != op->getName() || live.getType() != op->getResult(0).getType() ||
-        existing->getAttrDictionary() != op->getAttrDictionary() || !existing->getBlock()->isEntryBlock())
+    if (!existing || existing->getName() != op->getName() ||
+        live.getType() != op->getResult(0).getType() ||
+        existing->getAttrDictionary() != op->getAttrDictionary() ||
+        !existing->getBlock()->isEntryBlock())
       continue;
     bool inReach = true;
-    for (Operation *up = draft.target(); up->getParentRegion() != existing->getParentRegion() && inReach;)
-      inReach = (up = up->getParentOp()) && !isOpaque(up) && !up->hasTrait<OpTrait::IsIsolatedFromAbove>();
+    for (Operation *up = draft.target();
+         up->getParentRegion() != existing->getParentRegion() && inReach;)
+      inReach = (up = up->getParentOp()) && !isOpaque(up) &&
+                !up->hasTrait<OpTrait::IsIsolatedFromAbove>();
     for (Operation *up = op->getParentOp(); up->getParentOp(); up = up->getParentOp())
       inReach &= !isOpaque(up) && !up->hasTrait<OpTrait::IsIsolatedFromAbove>();
-    if (inReach && llvm::none_of(draft.slots(), [&](auto &slot) { return slot.original == existing && draft.contents(&slot - draft.slots().data()).empty(); }))
+    if (inReach && llvm::none_of(draft.slots(), [&](auto &slot) {
+          return slot.original == existing && draft.contents(&slot - draft.slots().data()).empty();
+        }))
       draft.rewriter().replaceOp(op, draft.import(live));
   }
 }
 
 bool isInside(ArrayRef<Rewritten> rewritten, Range range) {
-  return llvm::any_of(rewritten, [&](const Rewritten &each) { return each.statement->range().contains(range); });
+  return llvm::any_of(
+      rewritten, [&](const Rewritten &each) { return each.statement->range().contains(range); });
 }
 
 void collectUsers(Value value, llvm::SetVector<Statement *> &users) {
@@ -60,8 +69,8 @@ void collectUsers(Value value, llvm::SetVector<Statement *> &users) {
 
 /// Respells the uses of `live` outside the rewritten statements. `target` is where the new spelling
 /// is defined, unless that is in the new text.
-llvm::Error renameUses(Document &document, ArrayRef<Rewritten> rewritten, Value live, StringRef spelling,
-                       Mention target, Change &change) {
+llvm::Error renameUses(Document &document, ArrayRef<Rewritten> rewritten, Value live,
+                       StringRef spelling, Mention target, Change &change) {
   StringRef text = document.str();
   ValueName name = nameOf(text, live);
   llvm::SetVector<Statement *> users;
@@ -77,34 +86,41 @@ llvm::Error renameUses(Document &document, ArrayRef<Rewritten> rewritten, Value 
         return;
       // An unknown op may bind this name anew, or hide the new one.
       Statement &holder = *use.statement;
-      bool mayBind = use.ref().role == Ref::Role::Header && isOpaque(opOf(holder)) && use.range().end == end &&
-                     StringRef(":=").contains(charAt(text, skipTrivia(text, end))) &&
-                     llvm::count_if(referencesTo(document.tree(), name.mention), [&](Mention m) { return holder.range().contains(m.range()); }) > 1;
-      Mention visible = visibleDefinition(*holder.parent, holder.begin(), nameId(spelling.split('#').first));
+      bool mayBind =
+          use.ref().role == Ref::Role::Header && isOpaque(opOf(holder)) && use.range().end == end &&
+          StringRef(":=").contains(charAt(text, skipTrivia(text, end))) &&
+          llvm::count_if(referencesTo(document.tree(), name.mention),
+                         [&](Mention m) { return holder.range().contains(m.range()); }) > 1;
+      Mention visible =
+          visibleDefinition(*holder.parent, holder.begin(), nameId(spelling.split('#').first));
       if (mayBind || (visible && visible != target && !isInside(rewritten, visible.range())))
         obstacle = &holder;
       change.claims.push_back({use.range().begin, end});
       change.edits.push_back({change.claims.back(), spelling.str()});
     });
   if (obstacle)
-    return refusal("`" + obstacle->name(text) + "` may give `" + name.spelling(text) + "` or `" + spelling + "` another meaning");
+    return refusal("`" + obstacle->name(text) + "` may give `" + name.spelling(text) + "` or `" +
+                   spelling + "` another meaning");
   return llvm::Error::success();
 }
 
 /// Counts what the old and the new text take from outside, and checks that each name is in sight.
-llvm::Error countUses(Document &document, const Draft &draft, ArrayRef<Rewritten> rewritten, Change &change) {
+llvm::Error countUses(Document &document, const Draft &draft, ArrayRef<Rewritten> rewritten,
+                      Change &change) {
   StringRef text = document.str();
   auto count = [&](Operation *top, int sign, function_ref<Value(Value)> liveOf) {
     top->walk([&](Operation *op) {
       for (Value operand : isa<ViewOp>(op) ? ValueRange() : op->getOperands())
         if (Value live = liveOf(throughViews(operand)))
-          if (ValueName name = nameOf(text, live); name && !isInside(rewritten, name.mention.range()))
+          if (ValueName name = nameOf(text, live);
+              name && !isInside(rewritten, name.mention.range()))
             change.uses[throughViews(live)] += sign;
     });
   };
   for (const Rewritten &each : rewritten) {
     llvm::SmallPtrSet<Value, 8> usedBefore;
-    count(draft.slots()[each.slot].original, -1, [&](Value value) { return *usedBefore.insert(value).first; });
+    count(draft.slots()[each.slot].original, -1,
+          [&](Value value) { return *usedBefore.insert(value).first; });
     Value hidden;
     for (Operation *op : each.ops)
       count(op, +1, [&](Value value) {
@@ -112,7 +128,9 @@ llvm::Error countUses(Document &document, const Draft &draft, ArrayRef<Rewritten
         if (!live || usedBefore.contains(throughViews(live)))
           return live;
         ValueName name = nameOf(text, live);
-        Mention visible = name ? visibleDefinition(*each.statement->parent, each.statement->begin(), name.mention.ref().name) : Mention();
+        Mention visible = name ? visibleDefinition(*each.statement->parent, each.statement->begin(),
+                                                   name.mention.ref().name)
+                               : Mention();
         if (name && visible != name.mention && !isInside(rewritten, name.mention.range()) &&
             visible != definitionOf(document.tree(), name.mention))
           hidden = live;
@@ -149,7 +167,8 @@ llvm::Expected<Change> Splicer::splice(Draft &draft) {
     rewritten.push_back({index, statement, std::move(ops)});
     statements.push_back(statement);
   }
-  llvm::sort(rewritten, [](auto &a, auto &b) { return a.statement->begin() < b.statement->begin(); });
+  llvm::sort(rewritten,
+             [](auto &a, auto &b) { return a.statement->begin() < b.statement->begin(); });
 
   Change change;
   Naming naming(document, draft, names, statements);
@@ -158,7 +177,8 @@ llvm::Expected<Change> Splicer::splice(Draft &draft) {
   change.touchesNames = naming.inventedAny();
   for (const Rewritten &each : rewritten) {
     Writer writer(document, draft, naming, scratch, *each.statement, sources);
-    auto written = llvm::map_to_vector(each.ops, [&](Operation *op) { return writer.writeTop(op); });
+    auto written =
+        llvm::map_to_vector(each.ops, [&](Operation *op) { return writer.writeTop(op); });
     if (!writer.failure().empty())
       return refusal(writer.failure());
     change.claims.push_back(each.statement->range());
@@ -183,7 +203,9 @@ llvm::Expected<Change> Splicer::splice(Draft &draft) {
       if (spelling.empty())
         return refusal("the replacement has no name");
       size_t before = change.edits.size();
-      if (llvm::Error error = renameUses(document, rewritten, live, spelling, target ? definitionOf(document.tree(), target) : target, change))
+      if (llvm::Error error =
+              renameUses(document, rewritten, live, spelling,
+                         target ? definitionOf(document.tree(), target) : target, change))
         return error;
       int moved = change.edits.size() - before;
       change.touchesNames = true;

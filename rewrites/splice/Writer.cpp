@@ -13,9 +13,11 @@ using Kind = Statement::Kind;
 
 /// The terminators that MLIR's parsers supply.
 bool mayGoUnwritten(Operation *op) {
-  return op->hasTrait<OpTrait::IsTerminator>() && op->getNumOperands() == 0 && op->getNumRegions() == 0 &&
-         llvm::is_contained<StringRef>({"scf.for", "scf.if", "scf.parallel", "affine.for", "affine.if", "affine.parallel"},
-                                       op->getParentOp()->getName().getStringRef());
+  return op->hasTrait<OpTrait::IsTerminator>() && op->getNumOperands() == 0 &&
+         op->getNumRegions() == 0 &&
+         llvm::is_contained<StringRef>(
+             {"scf.for", "scf.if", "scf.parallel", "affine.for", "affine.if", "affine.parallel"},
+             op->getParentOp()->getName().getStringRef());
 }
 
 /// The region that each body of the statement spells, or none if that cannot be told.
@@ -28,13 +30,18 @@ SmallVector<unsigned> regionsOfBodies(const Statement &statement, Operation *op)
     if (!llvm::all_of(writtenOps(region.front()), mayGoUnwritten))
       written.push_back(region.getRegionNumber());
   }
-  return filled.size() == statement.bodies.size() ? filled : written.size() == statement.bodies.size() ? written : SmallVector<unsigned>();
+  return filled.size() == statement.bodies.size()    ? filled
+         : written.size() == statement.bodies.size() ? written
+                                                     : SmallVector<unsigned>();
 }
 
 /// The `loc(...)` that ends the statement, with the blank before it; or "".
 StringRef trailingLocation(StringRef text, const Statement &statement) {
-  StringRef tail = text.slice(statement.bodies.empty() ? statement.begin() : statement.bodies.back()->range().end, statement.end());
-  for (size_t at = tail.size(); tail.ends_with(")") && (at = tail.take_front(at).rfind(" loc(")) != StringRef::npos;)
+  StringRef tail = text.slice(statement.bodies.empty() ? statement.begin()
+                                                       : statement.bodies.back()->range().end,
+                              statement.end());
+  for (size_t at = tail.size();
+       tail.ends_with(")") && (at = tail.take_front(at).rfind(" loc(")) != StringRef::npos;)
     if (groupEnd(tail, at + 4) == tail.size())
       return tail.drop_front(at);
   return "";
@@ -59,8 +66,8 @@ std::string printedName(T &&thing, AsmState &state) {
 
 Writer::Writer(Document &document, const Draft &draft, const Naming &naming, StatementPool &scratch,
                Statement &slot, ArrayRef<Statement *> sources)
-    : document(document), text(document.str()), draft(draft), naming(naming), scratch(scratch), slot(slot),
-      sources(sources), step(indentationStep(text, slot)) {}
+    : document(document), text(document.str()), draft(draft), naming(naming), scratch(scratch),
+      slot(slot), sources(sources), step(indentationStep(text, slot)) {}
 
 Writer::~Writer() = default;
 
@@ -70,7 +77,8 @@ std::string Writer::writeTop(Operation *op) {
   // The slot's own trailing comment, or whatever else shares its last line, comes next.
   Offset next = skipBlanks(text, slot.end());
   bool endsInComment = false;
-  forEachComment(written, {0, Offset(written.size())}, [&](Range comment) { endsInComment = comment.end == written.size(); });
+  forEachComment(written, {0, Offset(written.size())},
+                 [&](Range comment) { endsInComment = comment.end == written.size(); });
   if (endsInComment && next < text.size() && !isLineBreak(text[next]))
     written += "\n" + indent.drop_back(!indent.empty()).str();
   return written;
@@ -87,7 +95,8 @@ Statement *Writer::formerStatement(Operation *op) const {
 
 std::string Writer::copyComments(Range range, StringRef from, StringRef indent) {
   bool fresh = true;
-  forEachComment(text, range, [&](Range comment) { fresh &= comments.insert(comment.begin).second; });
+  forEachComment(text, range,
+                 [&](Range comment) { fresh &= comments.insert(comment.begin).second; });
   return fresh ? reindent(slice(text, range), from, indent) : "";
 }
 
@@ -98,7 +107,9 @@ std::string Writer::writeWithComments(Operation *op, StringRef indent, bool chec
     return indent.str() + write(op, indent, checked);
   Range above = leadingLines(text, *former);
   // Starting at the line break before them gets the first line re-indented as well.
-  std::string written = above.size() ? copyComments({above.begin - 1, above.end - 1}, indentationAt(text, former->begin()), indent) : "";
+  std::string written = above.size() ? copyComments({above.begin - 1, above.end - 1},
+                                                    indentationAt(text, former->begin()), indent)
+                                     : "";
   written = written.empty() ? "" : written.substr(1) + "\n";
   written += indent.str() + write(op, indent, checked);
   return written + copyComments(trailingComment(text, former->end()), "", "");
@@ -120,9 +131,13 @@ void Writer::check(Operation *op, StringRef written) {
   auto alias = [&](const Ref &ref) { return aliasValue(slot, ref); };
   Statement *former = formerStatement(op);
   if (fragment.statements().size() != 1 ||
-      !readsAs(document.reader(), {written, *fragment.statements()[0], alias, defaultDialectIn(text, *(former ? former : &slot)->parent)},
+      !readsAs(document.reader(),
+               {written, *fragment.statements()[0], alias,
+                defaultDialectIn(text, *(former ? former : &slot)->parent)},
                op, [&](Value value) { return naming.spelling(value); }))
-    problem = ("the text of `" + op->getName().getStringRef() + "` would not read back as the intended op").str();
+    problem = ("the text of `" + op->getName().getStringRef() +
+               "` would not read back as the intended op")
+                  .str();
 }
 
 /// A part of `holder`'s own text, with its names respelled.
@@ -135,13 +150,15 @@ std::string Writer::copy(Pattern &pattern, Statement &holder, Range range, Strin
       continue;
     std::string key = slice(source, name).str();
     auto [number, end] = resultNumber(source, name.end);
-    auto found = pattern.spellings.find(key + (index < holder.resultNames ? "=" : "#" + std::to_string(number)));
+    auto found = pattern.spellings.find(
+        key + (index < holder.resultNames ? "=" : "#" + std::to_string(number)));
     if (found != pattern.spellings.end() && found->second != key + "#" + std::to_string(number))
       edits.push_back({{name.begin - range.begin, end - range.begin}, found->second});
   }
   if (source.data() == text.data())
     forEachComment(text, range, [&](Range comment) { comments.insert(comment.begin); });
-  return reindent(applyEdits(slice(source, range), edits), indentationAt(source, pattern.statement.begin()), indent);
+  return reindent(applyEdits(slice(source, range), edits),
+                  indentationAt(source, pattern.statement.begin()), indent);
 }
 
 /// Fails if one name in the text would now have to stand for two values.
@@ -154,7 +171,8 @@ bool Writer::learnSpellings(Pattern &pattern, Operation *op) {
       return;
     std::string now = naming.spelling(made);
     anyChanged |= now != name.spelling(text);
-    std::string key = slice(text, name.mention.range()).str() + "#" + std::to_string(name.number.value_or(0));
+    std::string key =
+        slice(text, name.mention.range()).str() + "#" + std::to_string(name.number.value_or(0));
     consistent &= pattern.spellings.try_emplace(key, now).first->second == now;
   };
   for (auto [made, old] : llvm::zip(op->getOperands(), live->getOperands()))
@@ -164,7 +182,8 @@ bool Writer::learnSpellings(Pattern &pattern, Operation *op) {
   for (Region &region : op->getRegions())
     for (Block &block : region)
       for (Value argument : block.getArguments())
-        if (Value old = draft.original(argument); old && nameOf(text, old).mention.statement == &pattern.statement)
+        if (Value old = draft.original(argument);
+            old && nameOf(text, old).mention.statement == &pattern.statement)
           learn(argument, old);
   for (auto [made, old] : llvm::zip(op->getResults(), live->getResults())) {
     if (ValueName name = nameOf(text, old))
@@ -181,7 +200,9 @@ void Writer::learnSuccessors(Pattern &pattern, Operation *op) {
   for (auto [index, ref] : llvm::enumerate(pattern.statement.refs))
     if (ref.sigil == '^' && successor != op->getSuccessors().end())
       if (auto label = labels.find(*successor++); label != labels.end())
-        pattern.spellings[slice(pattern.text, Mention{&pattern.statement, unsigned(index)}.range()).str() + "#0"] = label->second;
+        pattern.spellings[slice(pattern.text, Mention{&pattern.statement, unsigned(index)}.range())
+                              .str() +
+                          "#0"] = label->second;
 }
 
 /// The label that the block had, if the block survives with its arguments.
@@ -192,11 +213,14 @@ Statement *Writer::labelOf(Block &block) const {
   for (Operation *op : writtenOps(block))
     if (Operation *live = old ? nullptr : draft.original(op))
       old = live->getBlock();
-  if (!old || !llvm::equal(block.getArguments(), old->getArguments(), [&](Value a, Value b) { return draft.original(a) == b; }))
+  if (!old || !llvm::equal(block.getArguments(), old->getArguments(),
+                           [&](Value a, Value b) { return draft.original(a) == b; }))
     return nullptr;
   Statement *first = statementOf(writtenOps(*old).front());
   size_t index = first ? first->parent->indexOf(*first) : 0;
-  return index && first->parent->statements[index - 1]->kind == Kind::Label ? first->parent->statements[index - 1] : nullptr;
+  return index && first->parent->statements[index - 1]->kind == Kind::Label
+             ? first->parent->statements[index - 1]
+             : nullptr;
 }
 
 /// Each op on lines of its own, each after a line break.
@@ -230,7 +254,8 @@ std::optional<std::string> Writer::writeSurvivor(Operation *op, StringRef indent
       // What has no text, such as the body of `linalg.add`, cannot be changed by editing text.
       for (Operation *inner : writtenOps(block))
         if (Operation *old = draft.original(inner);
-            inPlace ? !statementOf(old) && !isUntouched(draft, inner) : !hasBody && !mayGoUnwritten(inner))
+            inPlace ? !statementOf(old) && !isUntouched(draft, inner)
+                    : !hasBody && !mayGoUnwritten(inner))
           return std::nullopt;
     }
   }
@@ -257,8 +282,11 @@ std::optional<std::string> Writer::writeSurvivor(Operation *op, StringRef indent
       for (Statement *inner : body->statements) {
         copyUpTo(inner->begin(), inner->end());
         StringRef deeper = indentationAt(text, inner->begin());
-        std::string innerIndent = deeper.consume_front(oldIndent) ? (indent + deeper).str() : deeper.str();
-        written += inner->kind == Kind::Label ? writeLabel(*inner) : write(draft.copyOf(opOf(*inner)), innerIndent, checked);
+        std::string innerIndent =
+            deeper.consume_front(oldIndent) ? (indent + deeper).str() : deeper.str();
+        written += inner->kind == Kind::Label
+                       ? writeLabel(*inner)
+                       : write(draft.copyOf(opOf(*inner)), innerIndent, checked);
       }
       continue;
     }
@@ -267,13 +295,16 @@ std::optional<std::string> Writer::writeSurvivor(Operation *op, StringRef indent
     Range inside = body->range();
     copyUpTo(trailingComment(text, inside.begin).end, inside.end);
     for (Block &block : op->getRegion(regions[index])) {
-      if (Statement *label = labelOf(block); label && (!block.isEntryBlock() || label == body->statements[0]))
-        written += "\n" + indent.str() + writeLabel(*label) + copyComments(trailingComment(text, label->end()), "", "");
+      if (Statement *label = labelOf(block);
+          label && (!block.isEntryBlock() || label == body->statements[0]))
+        written += "\n" + indent.str() + writeLabel(*label) +
+                   copyComments(trailingComment(text, label->end()), "", "");
       written += writeBlock(block, indent, checked);
     }
     Offset last = body->statements.empty() ? inside.begin : body->statements.back()->end();
     Range rest{trailingComment(text, last).end, inside.end};
-    written += slice(text, rest).contains('\n') ? copyComments(rest, oldIndent, indent) : "\n" + indent.str();
+    written += slice(text, rest).contains('\n') ? copyComments(rest, oldIndent, indent)
+                                                : "\n" + indent.str();
   }
   copyUpTo(statement->end(), statement->end());
   return written;
@@ -283,7 +314,9 @@ AsmState &Writer::printerState(bool generic) {
   if (!states[generic]) {
     OpPrintingFlags flags;
     flags.useLocalScope().assumeVerified().printUniqueSSAIDs().printGenericOpForm(generic);
-    if (llvm::none_of(sources, [&](Statement *s) { return slice(text, s->range()).take_front(4096).contains("dense<\"0x"); }))
+    if (llvm::none_of(sources, [&](Statement *s) {
+          return slice(text, s->range()).take_front(4096).contains("dense<\"0x");
+        }))
       flags.printLargeElementsAttrWithHex(-1);
     Operation *root = draft.slots()[0].fence;
     while (root->getParentOp())
@@ -305,7 +338,8 @@ std::string Writer::writePrinted(Operation *op, StringRef indent, bool checked) 
   printed = aliases->abbreviate(withoutTrailingBlanks(printed));
   Fragment fragment(scratch, printed);
   if (fragment.statements().size() != 1) {
-    problem = ("`" + op->getName().getStringRef() + "` prints in a way that cannot be spliced").str();
+    problem =
+        ("`" + op->getName().getStringRef() + "` prints in a way that cannot be spliced").str();
     return {};
   }
 
@@ -315,7 +349,8 @@ std::string Writer::writePrinted(Operation *op, StringRef indent, bool checked) 
   auto learn = [&](ValueRange values) {
     for (Value value : values) {
       std::string name = printedName(value, state);
-      pattern.spellings[StringRef(name).contains('#') ? name : name + "#0"] = naming.spelling(value);
+      pattern.spellings[StringRef(name).contains('#') ? name : name + "#0"] =
+          naming.spelling(value);
     }
   };
   learn(op->getOperands());
@@ -331,15 +366,20 @@ std::string Writer::writePrinted(Operation *op, StringRef indent, bool checked) 
   std::string written = naming.resultList(op).empty() ? "" : naming.resultList(op).str() + " = ";
   // The printer leaves out the dialect of a builtin op, which only a module's body allows.
   StringRef name = op->getName().getStringRef();
-  bool keepsShortName = name.split('.').second == slot.name(text) && !formerStatement(op) && !checked;
-  written += statement.isGeneric(printed) ? slice(printed, statement.nameRange()) : keepsShortName ? slot.name(text) : name;
+  bool keepsShortName =
+      name.split('.').second == slot.name(text) && !formerStatement(op) && !checked;
+  written += statement.isGeneric(printed) ? slice(printed, statement.nameRange())
+             : keepsShortName             ? slot.name(text)
+                                          : name;
   Offset done = statement.nameRange().end;
   for (auto [body, number] : llvm::zip(statement.bodies, regions)) {
     written += copy(pattern, statement, {done, body->range().begin}, indent);
-    auto printedLabels = llvm::make_filter_range(body->statements, [](Statement *s) { return s->kind == Kind::Label; });
+    auto printedLabels = llvm::make_filter_range(
+        body->statements, [](Statement *s) { return s->kind == Kind::Label; });
     auto label = printedLabels.begin();
     for (Block &block : op->getRegion(number)) {
-      if (label != printedLabels.end() && (!block.isEntryBlock() || *label == body->statements[0])) {
+      if (label != printedLabels.end() &&
+          (!block.isEntryBlock() || *label == body->statements[0])) {
         written += "\n" + indent.str() + copy(pattern, **label, (*label)->range(), indent);
         ++label;
       }

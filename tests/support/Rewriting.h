@@ -15,11 +15,14 @@ std::string title(const std::string &rule, const std::string &marked);
 /// Why the rule refuses at the cursor, or "" if it does not.
 std::string refusal(const std::string &rule, const std::string &marked);
 
-/// The text after `fix --rule RULE`.
+/// The text after `fix --rule RULE`; with "", after a plain `fix`.
 std::string fixed(const std::string &rule, const std::string &text);
 
 /// Runs `@f` of both texts on the same inputs: "agrees", "differs: ..." or "not run: ...".
 std::string compared(const std::string &before, const std::string &after);
+
+/// Fails the test unless `after` has the comments of `before`, and verifies if that does.
+void expectSoundRewrite(const std::string &before, const std::string &after);
 
 /// The text without its cursor mark.
 std::string unmarked(const std::string &marked);

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace tlsp {
+inline constexpr const char *kVersion =
+#include "server/Version.inc"
+    ;
+} // namespace tlsp
