@@ -10,12 +10,8 @@ struct Client {
   /// From the parameters of `initialize`.
   explicit Client(const Json &params) : encoding(negotiateEncoding(params)) {
     const Json &document = lookup(params, "/capabilities/textDocument");
-    auto lists = [&](StringRef path, const char *item) {
-      const Json &list = lookup(document, path);
-      return list.is_array() && llvm::is_contained(list, item);
-    };
-    resolvesEdits = lists("/codeAction/resolveSupport/properties", "edit");
-    markdown = lists("/hover/contentFormat", "markdown");
+    resolvesEdits = holds(lookup(document, "/codeAction/resolveSupport/properties"), "edit");
+    markdown = holds(lookup(document, "/hover/contentFormat"), "markdown");
     showsDisabled = lookup(document, "/codeAction/disabledSupport") == true;
     snippets = lookup(document, "/completion/completionItem/snippetSupport") == true;
     nestsSymbols = lookup(document, "/documentSymbol/hierarchicalDocumentSymbolSupport") == true;

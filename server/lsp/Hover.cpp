@@ -70,7 +70,7 @@ void describeComputation(StringRef text, Operation *op, Markup &out) {
     loops.push_back(letter + " = " + (extent < 0 ? "?" : std::to_string(extent)));
   out.text(llvm::join(operands, ", ") +
            (loops.empty() ? "" : "; loops: " + llvm::join(loops, ", ")));
-  if (computation->operations)
+  if (computation->operations.value_or(0))
     cost.push_back(withCommas(*computation->operations) +
                    (computation->onFloats ? " FLOPs" : " operations"));
   if (computation->bytes)

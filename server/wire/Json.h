@@ -49,6 +49,11 @@ inline Json notification(StringRef method, Json params) {
 /// The member at `path` ("/a/b"), or null if any step is missing.
 const Json &lookup(const Json &value, StringRef path);
 
+/// Whether `list` is an array that holds `item`.
+inline bool holds(const Json &list, const char *item) {
+  return list.is_array() && llvm::find(list, item) != list.end();
+}
+
 /// Throws if `value` is no string.
 inline const std::string &stringOf(const Json &value) {
   return value.get_ref<const std::string &>();

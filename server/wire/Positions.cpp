@@ -20,7 +20,7 @@ size_t coordinate(const Json &position, const char *key) {
 
 Encoding negotiateEncoding(const Json &params) {
   const Json &offered = lookup(params, "/capabilities/general/positionEncodings");
-  return offered.is_array() && llvm::is_contained(offered, "utf-8") ? Encoding::Utf8
+  return holds(offered, "utf-8") ? Encoding::Utf8
                                                                     : Encoding::Utf16;
 }
 
