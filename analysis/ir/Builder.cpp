@@ -154,9 +154,8 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
   Source source{text, statement, alias, place.defaultDialect};
   StringRef name = statement.name(text), foreign = foreignDialectOf(reader, text, statement);
   // In a foreign op, a bare word may be an op of that dialect.
-  bool mayBeForeign =
-      !foreign.empty() || (!name.empty() && !name.contains('.') && statement.owner()->parent &&
-                           !foreignDialectOf(reader, text, *statement.owner()).empty());
+  bool inForeignOp = !foreignDialectOf(reader, text, *statement.owner()).empty();
+  bool mayBeForeign = !foreign.empty() || (inForeignOp && !name.empty() && !name.contains('.'));
   auto attempt = [&](Problems &problems) {
     if (!foreign.empty() && !statement.isGeneric(text) && !hasForeignParser(name))
       return false;
@@ -165,7 +164,9 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
     if (reading.form &&
         (reading.form->holdsUnregistered || !instantiate(statement, place, problems)))
       reading.form = nullptr;
-    if (mayBeForeign && !statement.isGeneric(text))
+    if ((mayBeForeign && !statement.isGeneric(text)) ||
+        (inForeignOp && !problems.empty() && startsLine(text, problems[0].range.begin) &&
+         StringRef(problems[0].message).starts_with("unexpected `")))
       problems.clear();
     return bool(reading.form);
   };

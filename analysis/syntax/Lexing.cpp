@@ -116,6 +116,8 @@ Offset groupEnd(StringRef text, Offset at) {
   return at;
 }
 
+bool startsLine(StringRef text, Offset at) { return skipBlanks(text, lineStart(text, at)) == at; }
+
 StringRef indentationAt(StringRef text, Offset at) {
   Offset start = lineStart(text, at);
   return text.slice(start, skipBlanks(text, start));

@@ -28,6 +28,8 @@ Offset skipBlanks(StringRef text, Offset at);
 Offset skipTrivia(StringRef text, Offset at);
 /// Past the bracket that closes the `(`, `[`, `{` or `<` at `at`, or the end of the text.
 Offset groupEnd(StringRef text, Offset at);
+/// Whether only blanks stand before `at` on its line.
+bool startsLine(StringRef text, Offset at);
 /// The white space that the line holding `at` starts with.
 StringRef indentationAt(StringRef text, Offset at);
 

@@ -5,7 +5,7 @@ namespace {
 
 bool isBareOpName(StringRef word) {
   return llvm::is_contained<StringRef>(
-      {"return", "call", "call_indirect", "module", "unrealized_conversion_cast"}, word);
+      {"return", "yield", "call", "call_indirect", "module", "unrealized_conversion_cast"}, word);
 }
 
 char nextChar(StringRef text, Offset at) { return charAt(text, skipTrivia(text, at)); }

@@ -17,7 +17,7 @@ std::vector<SectionBounds> findSections(StringRef text) {
     StringRef comment = slice(text, range);
     splitsInput |= comment.contains("RUN:") && comment.contains(kSplitFlag);
     if (comment.starts_with(kMarker) &&
-        skipBlanks(text, lineStart(text, range.begin)) == range.begin)
+        startsLine(text, range.begin))
       rulers.push_back(range);
   });
 

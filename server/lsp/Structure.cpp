@@ -149,7 +149,7 @@ Reply foldingRanges(const Request &request) {
   size_t first = 0, next = 0;
   auto endRun = [&] { add(first, next - (next > 0), ",\"kind\":\"comment\""); };
   forEachComment(text.str(), request.document.range(), [&](Range comment) {
-    if (skipBlanks(text.str(), lineStart(text.str(), comment.begin)) != comment.begin)
+    if (!startsLine(text.str(), comment.begin))
       return;
     size_t line = text.lineOf(comment.begin);
     if (line != next)
