@@ -60,6 +60,14 @@ bool isScalar(Type type) {
   return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
 }
 
+/// Whether the static ones among `sizes` multiply to more than `limit`.
+bool exceeds(ArrayRef<int64_t> sizes, uint64_t limit) {
+  uint64_t count = 1;
+  for (int64_t size : sizes)
+    count = llvm::SaturatingMultiply<uint64_t>(count, std::max<int64_t>(size, 1));
+  return count > limit;
+}
+
 Refusal checkType(Type type, int64_t elements) {
   if (isScalar(type) || isa<tosa::shapeType>(type))
     return std::nullopt;
@@ -73,17 +81,12 @@ Refusal checkType(Type type, int64_t elements) {
       (buffer && !buffer.isStrided()))
     return llvm::formatv("values of type {0} are not supported", type).str();
   auto shaped = cast<ShapedType>(type);
-  if (!shaped.hasRank())
-    return std::nullopt;
-  uint64_t count = 1;
-  for (int64_t size : shaped.getShape())
-    count = llvm::SaturatingMultiply<uint64_t>(count, std::max<int64_t>(size, 1));
-  if (count > static_cast<uint64_t>(elements))
+  if (shaped.hasRank() && exceeds(shaped.getShape(), elements))
     return llvm::formatv("{0} has more than {1} elements", type, elements).str();
   return std::nullopt;
 }
 
-Refusal checkOp(Operation *op, int64_t elements) {
+Refusal checkOp(Operation *op, const Budget &budget) {
   StringRef name = op->getName().getStringRef();
   if (name.starts_with("tlsp."))
     return "it holds an op of an unknown dialect, or one with an error";
@@ -107,8 +110,11 @@ Refusal checkOp(Operation *op, int64_t elements) {
     for (Block &block : region)
       llvm::append_range(types, block.getArgumentTypes());
   for (Type type : types)
-    if (Refusal refusal = checkType(type, elements))
+    if (Refusal refusal = checkType(type, budget.elements))
       return refusal;
+  if (auto nest = dyn_cast<linalg::LinalgOp>(op);
+      nest && exceeds(nest.getStaticLoopRanges(), budget.steps()))
+    return llvm::formatv("{0} takes more than {1} steps", name, budget.steps()).str();
   return std::nullopt;
 }
 
@@ -130,7 +136,7 @@ SmallVector<Operation *> reachableSymbols(func::FuncOp function) {
   return llvm::to_vector(found);
 }
 
-Refusal whyNotRunnable(func::FuncOp before, func::FuncOp after, int64_t elements) {
+Refusal whyNotRunnable(func::FuncOp before, func::FuncOp after, const Budget &budget) {
   FunctionType signature = before.getFunctionType();
   if (signature != after.getFunctionType())
     return llvm::formatv("its type changed from {0} to {1}", signature, after.getFunctionType())
@@ -144,7 +150,7 @@ Refusal whyNotRunnable(func::FuncOp before, func::FuncOp after, int64_t elements
     for (Operation *symbol : reachableSymbols(function))
       if (symbol
               ->walk<WalkOrder::PreOrder>([&](Operation *op) {
-                refusal = checkOp(op, elements);
+                refusal = checkOp(op, budget);
                 return refusal ? WalkResult::interrupt() : WalkResult::advance();
               })
               .wasInterrupted())

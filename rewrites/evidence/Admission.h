@@ -3,6 +3,7 @@
 
 #include "analysis/Llvm.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "rewrites/evidence/Evidence.h"
 
 #include <optional>
 #include <string>
@@ -12,8 +13,8 @@ namespace tlsp::evidence {
 /// The function, then the functions and globals that it refers to, directly or not.
 SmallVector<Operation *> reachableSymbols(func::FuncOp function);
 
-/// Why the two functions cannot be compared, if they cannot. `elements` caps static shapes.
+/// Why the two functions cannot be compared, if they cannot.
 std::optional<std::string> whyNotRunnable(func::FuncOp before, func::FuncOp after,
-                                          int64_t elements);
+                                          const Budget &budget);
 
 } // namespace tlsp::evidence

@@ -55,10 +55,9 @@ void Emitter::require(Value condition, Hazard hazard, StringRef failure) {
 }
 
 void Emitter::requireEqual(ValueRange sizes, ValueRange others, Hazard hazard) {
-  Value equal = always();
+  // One check for each size tells the search for a usable input when it comes closer.
   for (auto [one, other] : llvm::zip(sizes, others))
-    equal = both(equal, compare(Predicate::eq, one, other));
-  require(equal, hazard, "meets sizes that do not match");
+    require(compare(Predicate::eq, one, other), hazard, "meets sizes that do not match");
 }
 
 void Emitter::requireInside(Value shaped, ValueRange position, Hazard hazard) {
@@ -193,6 +192,29 @@ Value Emitter::isInside(ValueRange position, ValueRange sizes) {
   for (auto [place, size] : llvm::zip(position, sizes))
     inside = both(inside, compare(Predicate::ult, place, size));
   return inside;
+}
+
+Value Emitter::flatten(ValueRange position, ValueRange sizes) {
+  Value place = index(0);
+  for (auto [coordinate, size] : llvm::zip(position, sizes))
+    place = add(multiply(place, size), coordinate);
+  return place;
+}
+
+Values Emitter::unflatten(Value place, ValueRange sizes) {
+  Values position(sizes.size());
+  for (size_t dimension : llvm::reverse(llvm::seq(sizes.size()))) {
+    position[dimension] = createOrFold<arith::RemUIOp>(place, sizes[dimension]);
+    place = createOrFold<arith::DivUIOp>(place, sizes[dimension]);
+  }
+  return position;
+}
+
+Value Emitter::reshape(Value source, Type type, ValueRange newSizes) {
+  Values oldSizes = sizes(source);
+  return generate(type, newSizes, [&](ValueRange position) {
+    return at(source, unflatten(flatten(position, newSizes), oldSizes));
+  });
 }
 
 Value Emitter::at(Value shaped, ValueRange position) {

@@ -56,8 +56,21 @@ public:
 
   Value size(Value shaped, int64_t dimension);
   Values sizes(Value shaped);
+  /// The sizes of a slice, without the unit dimensions that it drops.
+  template <typename Slice>
+  Values sliceSizes(Slice op) {
+    auto dropped = op.getDroppedDims();
+    Values kept;
+    for (auto [dimension, size] : llvm::enumerate(op.getMixedSizes()))
+      if (!dropped[dimension])
+        kept.push_back(valueOf(size));
+    return kept;
+  }
   /// Whether `position` lies in the box that has these sizes.
   Value isInside(ValueRange position, ValueRange sizes);
+  /// The place of `position` in the row-major order of a box, and the reverse.
+  Value flatten(ValueRange position, ValueRange sizes);
+  Values unflatten(Value place, ValueRange sizes);
   /// An element, unchecked. A scalar is its own element.
   Value at(Value shaped, ValueRange position);
   /// Stores into a buffer, or returns the changed tensor or vector. Unchecked.
@@ -75,6 +88,9 @@ public:
   Value generate(Type type, ValueRange sizes, Element element);
   /// The same, for a type without dynamic sizes.
   Value generate(Type type, Element element);
+
+  /// The elements of `source`, in the same order, in another shape.
+  Value reshape(Value source, Type type, ValueRange newSizes);
 
   /// Replaces the subject and erases it.
   void replaceSubject(ValueRange results);

@@ -48,7 +48,7 @@ Comparison::Comparison(ModuleOp before, ModuleOp after, StringRef function, cons
     evidence = notRun(("there is no func.func @" + function + " in both versions").str());
     return;
   }
-  if (auto why = evidence::whyNotRunnable(original, rewritten, budget.elements)) {
+  if (auto why = evidence::whyNotRunnable(original, rewritten, budget)) {
     evidence = notRun(*why);
     return;
   }

@@ -25,6 +25,9 @@ struct Budget {
   unsigned inputs;
   /// Code that takes or makes a larger tensor, vector or buffer is not run.
   int64_t elements;
+
+  /// How many turns of loops one run may take.
+  constexpr int64_t steps() const { return elements * 64; }
 };
 
 /// For the check that an edit passes before it is handed out.

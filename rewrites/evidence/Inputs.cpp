@@ -9,7 +9,7 @@ namespace tlsp::evidence {
 namespace {
 
 constexpr unsigned kPlainInputs = 6;
-constexpr int64_t kLargestDrawnSize = 256;
+constexpr int64_t kLargestDrawnSize = 512;
 
 template <typename T>
 void remember(SmallVectorImpl<T> &known, T value) {
@@ -19,8 +19,8 @@ void remember(SmallVectorImpl<T> &known, T value) {
 
 } // namespace
 
-Inputs::Inputs(func::FuncOp before, func::FuncOp after, int64_t elements)
-    : types(before.getArgumentTypes()), elements(elements) {
+Inputs::Inputs(func::FuncOp before, func::FuncOp after, int64_t elements, bool plainReals)
+    : types(before.getArgumentTypes()), elements(elements), keepsRealsPlain(plainReals) {
   for (func::FuncOp function : {before, after})
     for (Operation *symbol : reachableSymbols(function))
       symbol->walk([&](Operation *op) { learnFrom(op); });
@@ -58,6 +58,11 @@ void Inputs::learnFrom(Operation *op) {
   walker.walk(op->getAttrDictionary());
   for (Type type : op->getResultTypes())
     walker.walk(type);
+}
+
+Inputs::Style Inputs::drawStyle() {
+  return anyOf(
+      std::array{Style::Indices, Style::Signed, Style::Edges, Style::Edges, Style::Random});
 }
 
 int64_t Inputs::drawSize() {
@@ -181,17 +186,12 @@ void Inputs::fill(Argument &argument, Style style) {
   }
 }
 
-Input Inputs::draw(unsigned number, bool plainReals) {
-  keepsRealsPlain = plainReals;
+Input Inputs::draw(unsigned number) {
   bool isPlain = number < kPlainInputs;
-  auto anyStyle = [&] {
-    return anyOf(
-        std::array{Style::Indices, Style::Signed, Style::Edges, Style::Edges, Style::Random});
-  };
   // Sizes that are all the same fit most code.
   int64_t commonSize = isPlain ? 2 + number % 3 : drawSize();
   bool sharesSize = isPlain ? number < 3 : below(3) == 0;
-  Style commonStyle = anyStyle();
+  Style commonStyle = drawStyle();
   bool sharesStyle = below(2);
 
   Input input;
@@ -201,7 +201,7 @@ Input Inputs::draw(unsigned number, bool plainReals) {
       if (ShapedType::isDynamic(size))
         size = sharesSize ? commonSize : drawSize();
     layOut(argument, type, /*withGaps=*/!isPlain);
-    fill(argument, isPlain ? Style::Plain : sharesStyle ? commonStyle : anyStyle());
+    fill(argument, isPlain ? Style::Plain : sharesStyle ? commonStyle : drawStyle());
     // Random values are hardly ever equal.
     if (!input.empty() && !isPlain && below(8) == 0)
       if (const Argument &other = input[below(input.size())];
@@ -210,6 +210,14 @@ Input Inputs::draw(unsigned number, bool plainReals) {
         argument.words = other.words;
     input.push_back(std::move(argument));
   }
+  return input;
+}
+
+Input Inputs::vary(Input input) {
+  for (Argument &argument : input)
+    if (!argument.sizes.empty() || argument.encoding.semantics)
+      fill(argument, drawStyle());
+  nudge(input);
   return input;
 }
 

@@ -10,14 +10,17 @@ namespace tlsp::evidence {
 
 class Inputs {
 public:
-  /// No argument gets more than `elements` elements through its dynamic sizes.
-  Inputs(func::FuncOp before, func::FuncOp after, int64_t elements);
+  /// No argument gets more than `elements` elements through its dynamic sizes. `plainReals` keeps
+  /// all floats small and exact.
+  Inputs(func::FuncOp before, func::FuncOp after, int64_t elements, bool plainReals);
 
   /// Whether a function of this type has only one input.
   bool isFixed() const { return types.empty(); }
   /// The first inputs are small and plain, so that a counterexample is easy to read. Later ones
-  /// visit the edges, unless `plainReals` keeps floats small and exact.
-  Input draw(unsigned number, bool plainReals);
+  /// visit the edges.
+  Input draw(unsigned number);
+  /// New elements, with the same sizes and the same integer scalars.
+  Input vary(Input input);
   /// Changes a size or the integers of an argument, in search of an input on which the code is
   /// defined. Returns false if there is nothing of the kind.
   bool nudge(Input &input);
@@ -31,6 +34,7 @@ private:
   auto anyOf(const Range &range) {
     return *(std::begin(range) + below(std::size(range)));
   }
+  Style drawStyle();
   int64_t drawSize();
   int64_t drawRelated(const Input &input);
   int64_t drawInteger(unsigned bits, Style style);
@@ -45,7 +49,7 @@ private:
   SmallVector<double> reals = {0};
   /// Affine ops assume that nothing overflows, and tosa has no empty tensors.
   bool avoidsOverflow = false, avoidsEmpty = false;
-  bool keepsRealsPlain = false;
+  bool keepsRealsPlain;
   std::mt19937_64 random;
 };
 

@@ -23,18 +23,24 @@ namespace {
 
 using llvm::Instruction;
 
-/// Rounds to a 16-bit format. The result travels in the low bits of a float register.
-template <const llvm::fltSemantics &(*Format)(), typename Wide>
-float narrow(Wide value) {
+template <typename To, typename From>
+To convertReal(From value) {
+  return static_cast<To>(value);
+}
+
+/// A bf16 result travels in the low bits of a float register.
+float doubleToBFloat(double value) {
   APFloat number(value);
   bool isInexact = false;
-  number.convert(Format(), APFloat::rmNearestTiesToEven, &isInexact);
+  number.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven, &isInexact);
   return std::bit_cast<float>(static_cast<uint32_t>(number.bitcastToAPInt().getZExtValue()));
 }
 
-float widenHalf(float carrier) {
-  return APFloat(APFloat::IEEEhalf(), APInt(16, std::bit_cast<uint32_t>(carrier) & 0xffff))
-      .convertToFloat();
+/// Follows every bf16 operation, for which `APFloat` would be too slow.
+float floatToBFloat(float value) {
+  uint32_t bits = std::bit_cast<uint32_t>(value);
+  uint32_t toNearestEven = 0x7fff + ((bits >> 16) & 1);
+  return std::bit_cast<float>(std::isnan(value) ? 0x7fc0 : (bits + toNearestEven) >> 16);
 }
 
 template <typename Real>
@@ -42,15 +48,22 @@ Real integerPower(Real base, int exponent) {
   return std::pow(base, static_cast<Real>(exponent));
 }
 
-/// LLVM calls these, and the C library does not have them.
+template <typename Real>
+Real inverseRoot(Real value) {
+  return 1 / std::sqrt(value);
+}
+
+/// Generated code calls these, and the C library does not have them.
 SmallVector<HostFunction> compilerHelpers() {
-  return {{"__extendhfsf2", widenHalf},
-          {"__truncsfhf2", narrow<APFloat::IEEEhalf, float>},
-          {"__truncdfhf2", narrow<APFloat::IEEEhalf, double>},
-          {"__truncsfbf2", narrow<APFloat::BFloat, float>},
-          {"__truncdfbf2", narrow<APFloat::BFloat, double>},
+  return {{"__extendhfsf2", convertReal<float, _Float16>},
+          {"__truncsfhf2", convertReal<_Float16, float>},
+          {"__truncdfhf2", convertReal<_Float16, double>},
+          {"__truncsfbf2", floatToBFloat},
+          {"__truncdfbf2", doubleToBFloat},
           {"__powisf2", integerPower<float>},
-          {"__powidf2", integerPower<double>}};
+          {"__powidf2", integerPower<double>},
+          {"rsqrtf", inverseRoot<float>},
+          {"rsqrt", inverseRoot<double>}};
 }
 
 class Guards : llvm::IRBuilder<> {

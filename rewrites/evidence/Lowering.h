@@ -22,7 +22,7 @@ void checkShapes(ModuleOp module, Probes &probes);
 /// Turns the vector dialect into loops over elements. MLIR's own lowering is made of the very folds
 /// and patterns that are on trial, and packs `i1` lanes differently from `i1` elements.
 void expandVectorOps(ModuleOp module, Probes &probes);
-/// Turns elementwise ops, poison and packing into loops over elements.
+/// Turns elementwise ops, poison, slices, reshapes and packing into loops over elements.
 void expandTensorOps(ModuleOp module, Probes &probes);
 /// Checks what scalar ops assume and what their flags promise.
 void checkScalars(ModuleOp module, Probes &probes);

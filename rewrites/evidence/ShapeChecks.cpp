@@ -93,12 +93,7 @@ void checkSlice(Emitter &emit, OffsetSizeAndStrideOpInterface slice, Value whole
 template <typename Insert>
 void checkInsertedSlice(Emitter &emit, Insert op) {
   checkSlice(emit, op, op.getDest());
-  llvm::SmallBitVector dropped = op.getDroppedDims();
-  Values kept;
-  for (auto [dimension, size] : llvm::enumerate(op.getMixedSizes()))
-    if (!dropped[dimension])
-      kept.push_back(emit.valueOf(size));
-  emit.requireEqual(kept, emit.sizes(op.getSource()));
+  emit.requireEqual(emit.sliceSizes(op), emit.sizes(op.getSource()));
 }
 
 template <typename Expand>

@@ -1,11 +1,15 @@
-// Loops over elements for the tensor ops that bufferization does not take.
+// Loops over elements for the tensor ops that bufferization does not take, and for slices and
+// reshapes, on some of which the lowering of views crashes.
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "rewrites/evidence/Emitter.h"
 #include "rewrites/evidence/Lowering.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace tlsp::evidence {
 namespace {
@@ -137,6 +141,52 @@ void expandUnpack(Emitter &emit, linalg::UnPackOp op) {
   });
 }
 
+/// Where an element of a slice lies in the whole.
+template <typename Slice>
+Values placeInWhole(Emitter &emit, Slice op, ValueRange position) {
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  Values place = emit.valuesOf(op.getMixedOffsets());
+  for (auto [dimension, stride] : llvm::enumerate(emit.valuesOf(op.getMixedStrides())))
+    if (!dropped[dimension]) {
+      place[dimension] = emit.add(place[dimension], emit.multiply(position.front(), stride));
+      position = position.drop_front();
+    }
+  return place;
+}
+
+Value extractSlice(Emitter &emit, tensor::ExtractSliceOp op) {
+  return emit.generate(op.getType(), emit.sliceSizes(op), [&](ValueRange position) {
+    return emit.at(op.getSource(), placeInWhole(emit, op, position));
+  });
+}
+
+Value insertSlice(Emitter &emit, tensor::InsertSliceOp op) {
+  return emit.loop(emit.sliceSizes(op), op.getDest(), [&](ValueRange position, ValueRange whole) {
+    return Values{
+        emit.put(emit.at(op.getSource(), position), whole[0], placeInWhole(emit, op, position))};
+  })[0];
+}
+
+Value collapse(Emitter &emit, tensor::CollapseShapeOp op) {
+  Values from = emit.sizes(op.getSrc()), sizes;
+  for (const ReassociationIndices &group : op.getReassociationIndices())
+    sizes.push_back(emit.product(ValueRange(from).slice(group.front(), group.size())));
+  return emit.reshape(op.getSrc(), op.getType(), sizes);
+}
+
+/// MLIR's lowering handles only one dynamic size in a group.
+Value expandView(Emitter &emit, memref::ExpandShapeOp op) {
+  auto source = memref::ExtractStridedMetadataOp::create(emit, op.getSrc());
+  Values sizes = emit.valuesOf(op.getMixedOutputShape()), strides(sizes.size(), emit.index(1));
+  for (auto [group, outerStride] : llvm::zip(op.getReassociationIndices(), source.getStrides())) {
+    Value stride = outerStride;
+    for (int64_t dimension : llvm::reverse(group))
+      strides[dimension] = std::exchange(stride, emit.multiply(stride, sizes[dimension]));
+  }
+  return memref::ReinterpretCastOp::create(emit, op.getType(), source.getBaseBuffer(),
+                                           source.getOffset(), sizes, strides);
+}
+
 void expandPoison(Emitter &emit, Type type) {
   auto shaped = dyn_cast<ShapedType>(type);
   if (shaped && !(isAggregate(type) && shaped.hasStaticShape()))
@@ -148,16 +198,24 @@ void expandPoison(Emitter &emit, Type type) {
 } // namespace
 
 void expandTensorOps(ModuleOp module, Probes &probes) {
-  for (Operation *op : opsIn(module)) {
-    Emitter emit(op, probes);
-    if (auto pack = dyn_cast<linalg::PackOp>(op))
-      expandPack(emit, pack);
-    else if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
-      expandUnpack(emit, unpack);
-    else if (auto poison = dyn_cast<ub::PoisonOp>(op))
-      expandPoison(emit, poison.getType());
-    else if (worksOnElements(op))
-      expandElementwise(emit, op);
+  for (Operation *subject : opsIn(module)) {
+    Emitter emit(subject, probes);
+    llvm::TypeSwitch<Operation *>(subject)
+        .Case([&](linalg::PackOp op) { expandPack(emit, op); })
+        .Case([&](linalg::UnPackOp op) { expandUnpack(emit, op); })
+        .Case([&](ub::PoisonOp op) { expandPoison(emit, op.getType()); })
+        .Case([&](tensor::ExtractSliceOp op) { emit.replaceSubject(extractSlice(emit, op)); })
+        .Case([&](tensor::InsertSliceOp op) { emit.replaceSubject(insertSlice(emit, op)); })
+        .Case([&](tensor::CollapseShapeOp op) { emit.replaceSubject(collapse(emit, op)); })
+        .Case([&](tensor::ExpandShapeOp op) {
+          emit.replaceSubject(
+              emit.reshape(op.getSrc(), op.getType(), emit.valuesOf(op.getMixedOutputShape())));
+        })
+        .Case([&](memref::ExpandShapeOp op) { emit.replaceSubject(expandView(emit, op)); })
+        .Default([&](Operation *op) {
+          if (worksOnElements(op))
+            expandElementwise(emit, op);
+        });
   }
 }
 

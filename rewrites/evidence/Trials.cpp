@@ -18,7 +18,7 @@ using llvm::formatv;
 /// An element that keeps its value under this many kinds of garbage counts as defined.
 constexpr unsigned kGarbageKinds = 40;
 constexpr unsigned kNudges = 48;
-constexpr int64_t kFewSteps = 1 << 13;
+constexpr int64_t kFewSteps = 1 << 12;
 
 /// What the original leaves open.
 struct Latitude {
@@ -76,19 +76,22 @@ struct Verdict {
 class Trials {
 public:
   Trials(Machine &machine, func::FuncOp before, func::FuncOp after, const Budget &budget)
-      : machine(machine), budget(budget), inputs(before, after, budget.elements),
-        latitude(latitudeOf(before)), allowance(budget.elements * 64), stepLimit(allowance) {}
+      : machine(machine), budget(budget), latitude(latitudeOf(before)),
+        inputs(before, after, budget.elements, isLoose()), stepLimit(budget.steps()),
+        usualSteps(std::max(kFewSteps, budget.elements / 32)) {}
 
   Evidence conclude(std::chrono::steady_clock::time_point start) {
     unsigned tried = 0, agreed = 0, doubts = 0;
     std::string skipped, unfinished, doubt;
     auto isSpent = [&] {
       bool hasEnough = agreed >= 8;
-      return work > allowance * (hasEnough ? 1 : 4) ||
+      return work > (hasEnough ? budget.steps() / 4 : budget.steps() * 2) ||
              std::chrono::steady_clock::now() - start > budget.time / (hasEnough ? 4 : 2);
     };
     do {
-      Input input = inputs.draw(tried++, isLoose());
+      // Where many sizes must fit, a search from scratch seldom gets there.
+      Input input = isStuck && tried % 4 != 0 ? inputs.vary(furthest) : inputs.draw(tried);
+      ++tried;
       Verdict verdict = judge(input, definedRun(input));
       switch (verdict.kind) {
       case Verdict::Kind::Same:
@@ -134,8 +137,10 @@ private:
     // The rewritten code may well be slower.
     Run result =
         machine.run(side, input, garbage,
-                    side == Side::Before ? stepLimit : 16 * std::max(lastSteps, kFewSteps));
+                    side == Side::Before ? stepLimit : 16 * std::max(lastSteps, usualSteps));
     work += result.steps;
+    for (const Argument &argument : input)
+      work += argument.words.size();
     if (side == Side::Before)
       lastSteps = result.steps;
     return result;
@@ -144,7 +149,7 @@ private:
   /// Runs the original, and nudges the input for as long as that gets it no less far.
   Run definedRun(Input &input) {
     Run best = run(Side::Before, input, 0);
-    int64_t workLimit = work + allowance / 8;
+    int64_t workLimit = work + budget.steps() / 8;
     for (unsigned attempt = 0; attempt < kNudges && work < workLimit; ++attempt) {
       if (best.end == End::Returned || best.end == End::OutOfSteps)
         break;
@@ -156,6 +161,12 @@ private:
         best = std::move(next);
         input = std::move(nudged);
       }
+    }
+    isStuck = best.end == End::Undefined || best.end == End::Inconclusive;
+    if (unsigned progress = best.end == End::Returned ? UINT_MAX : best.progress;
+        progress >= furthestProgress) {
+      furthest = input;
+      furthestProgress = progress;
     }
     // The first inputs are small. Once they have shown what a run costs, one with a huge loop bound
     // is not waited for.
@@ -271,12 +282,15 @@ private:
 
   Machine &machine;
   const Budget &budget;
-  Inputs inputs;
   const Latitude latitude;
-  /// The steps that all runs together should take, and those taken.
-  const int64_t allowance;
-  int64_t work = 0;
-  int64_t stepLimit, usualSteps = kFewSteps, lastSteps = 0;
+  Inputs inputs;
+  /// The steps of all runs so far, and of the original's latest.
+  int64_t work = 0, lastSteps = 0;
+  int64_t stepLimit, usualSteps;
+  /// The input that got furthest, and whether the latest search fell short of a defined one.
+  Input furthest;
+  unsigned furthestProgress = 0;
+  bool isStuck = false;
   unsigned returned = 0;
 };
 

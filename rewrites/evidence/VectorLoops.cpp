@@ -50,18 +50,7 @@ public:
     });
   }
 
-  Values expand(ShapeCastOp op) {
-    return result(op, [&](ValueRange lane) {
-      Value number = numberOf(lane, op.getType());
-      SmallVector<int64_t> shape = runTimeShape(op.getSourceVectorType());
-      Values from(shape.size());
-      for (auto [place, size] : llvm::reverse(llvm::zip_equal(from, shape))) {
-        place = remainder(number, size);
-        number = quotient(number, size);
-      }
-      return at(op.getSource(), from);
-    });
-  }
+  Values expand(ShapeCastOp op) { return {reshape(op.getSource(), op.getType(), sizes(op))}; }
 
   Values expand(TransposeOp op) {
     return result(op, [&](ValueRange lane) {
@@ -147,7 +136,7 @@ public:
 
   Values expand(FromElementsOp op) {
     Value table = tableOf(op.getElements());
-    return result(op, [&](ValueRange lane) { return at(table, numberOf(lane, op.getType())); });
+    return result(op, [&](ValueRange lane) { return at(table, flatten(lane, sizes(op))); });
   }
 
   Values expand(ToElementsOp op) {
@@ -349,14 +338,6 @@ private:
 
   Value remainder(Value number, int64_t by) {
     return createOrFold<arith::RemUIOp>(number, index(by));
-  }
-
-  /// The lane's place in row-major order.
-  Value numberOf(ValueRange lane, Type type) {
-    Value number = index(0);
-    for (auto [place, size] : llvm::zip(lane, runTimeShape(type)))
-      number = add(multiply(number, index(size)), place);
-    return number;
   }
 
   Value tableOf(ValueRange elements) { return tensor::FromElementsOp::create(*this, elements); }
