@@ -3,7 +3,12 @@
 #include "analysis/ir/Placeholders.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/OperationSupport.h"
+#include "rewrites/common/Ops.h"
 
 namespace tlsp {
 namespace {
@@ -11,59 +16,80 @@ namespace {
 constexpr unsigned kProducerDepth = 4;
 constexpr unsigned kMaxProducers = 32;
 constexpr unsigned kMaxProducerOps = 16;
+constexpr unsigned kMaxEnclosingOps = 256;
 
 /// Calls `visit` on each value that `op` or its regions take from outside `op`.
 void forEachFreeValue(Operation *op, function_ref<void(Value)> visit) {
-  op->walk<WalkOrder::PreOrder>([&](Operation *user) {
-    for (Value value : user->getOperands()) {
-      Operation *home = value.getParentBlock()->getParentOp();
-      if (user == op || !op->isAncestor(home))
-        visit(value);
-    }
-  });
+  llvm::for_each(op->getOperands(), visit);
+  for (Region &region : op->getRegions())
+    region.walk<WalkOrder::PreOrder>([&](Operation *user) {
+      for (Value value : user->getOperands())
+        if (!op->isAncestor(value.getParentBlock()->getParentOp()))
+          visit(value);
+    });
 }
 
-bool isSmall(Operation *op) {
-  unsigned count = 0;
-  return !op->walk([&](Operation *) {
-              return ++count > kMaxProducerOps ? WalkResult::interrupt() : WalkResult::advance();
-            }).wasInterrupted();
+bool isAffine(Operation *op) { return isa_and_nonnull<affine::AffineDialect>(op->getDialect()); }
+
+/// Whether a pattern at `user` could make use of `producer`. Leaving one out is always safe.
+bool isOfInterest(Operation *producer, Operation *user) {
+  // Whether an index is a valid symbol depends on where it is computed, which a copy cannot show.
+  if (isAffine(user) && producer->getResult(0).getType().isIndex())
+    return isAffine(producer) && producer->getNumRegions() == 0;
+  // Models are long chains of these, and only a query of the shape looks from one to the next.
+  if (isa<linalg::LinalgOp>(producer) &&
+      !isa<linalg::FillOp, linalg::BroadcastOp, linalg::TransposeOp>(producer))
+    return isa<tensor::CastOp, tensor::DimOp, linalg::UnPackOp>(user);
+  if (isa<linalg::GenericOp>(user))
+    return isa<tensor::CastOp, memref::CastOp>(producer);
+  return true;
 }
 
-/// Whether a pattern at `user` may look through `producer`. Nothing may move into an opaque or
-/// isolated op, and what reads memory may give another answer further down.
-bool mayLookThrough(Operation *producer, Operation *user) {
-  if (isOpaque(producer) || isa<ViewOp>(producer) || producer->isAncestor(user))
-    return false;
+/// Whether `producer` may be copied along with `target`, as the producer of a value for `user`.
+bool mayLookThrough(Operation *producer, Operation *user, Operation *target) {
   if (producer->hasTrait<OpTrait::ConstantLike>())
     return true;
-  if (!isMemoryEffectFree(producer) && !hasSingleEffect<MemoryEffects::Allocate>(producer))
+  if (!isOfInterest(producer, user) || isa<ViewOp>(producer) || producer->isAncestor(target) ||
+      !hasAtMostOps(producer, kMaxProducerOps) || !isRemovable(producer))
     return false;
-  for (Operation *up = user; up->getParentRegion() != producer->getParentRegion();) {
+  // A value that was loaded is as good as an input, and is easier to run.
+  if (!isa<TensorType, BaseMemRefType>(producer->getResult(0).getType()) &&
+      !isMemoryEffectFree(producer))
+    return false;
+  // Nothing may move into an opaque op.
+  for (Operation *up = target; up->getParentRegion() != producer->getParentRegion();) {
     up = up->getParentOp();
     if (!up || isOpaque(up))
       return false;
   }
-  return isSmall(producer);
+  return true;
 }
 
 /// The target and its near producers, each after the ones that it uses.
 SmallVector<Operation *> withProducers(Operation *target) {
-  llvm::SetVector<Operation *> chosen;
-  chosen.insert(target);
-  for (size_t depth = 0, next = 0; depth < kProducerDepth; ++depth)
-    for (size_t end = chosen.size(); next < end; ++next)
-      forEachFreeValue(chosen[next], [&](Value value) {
-        Operation *producer = value.getDefiningOp();
-        if (producer && (depth == 0 || chosen.size() <= kMaxProducers) &&
-            mayLookThrough(producer, target))
-          chosen.insert(producer);
-      });
+  llvm::SmallPtrSet<Operation *, 16> chosen{target};
+  SmallVector<std::pair<Operation *, unsigned>, 16> queue{{target, 0}};
+  for (size_t next = 0; next < queue.size(); ++next) {
+    auto [user, depth] = queue[next];
+    forEachFreeValue(user, [&](Value value) {
+      Operation *producer = value.getDefiningOp();
+      if (!producer || chosen.contains(producer))
+        return;
+      // Verifiers demand constants, so those are never cut off.
+      bool inReach = depth == 0 || producer->hasTrait<OpTrait::ConstantLike>() ||
+                     (depth < kProducerDepth && chosen.size() <= kMaxProducers);
+      if (!inReach || !mayLookThrough(producer, user, target))
+        return;
+      chosen.insert(producer);
+      // A vector is built by one insertion for each lane.
+      bool isChain = isa<vector::InsertOp>(user) && isa<vector::InsertOp>(producer);
+      queue.emplace_back(producer, isChain ? 1 : depth + 1);
+    });
+  }
 
   SmallVector<Operation *> ordered;
-  llvm::SmallPtrSet<Operation *, 16> seen;
   auto place = [&](auto &self, Operation *op) -> void {
-    if (!op || !chosen.contains(op) || !seen.insert(op).second)
+    if (!op || !chosen.erase(op))
       return;
     forEachFreeValue(op, [&](Value value) { self(self, value.getDefiningOp()); });
     ordered.push_back(op);
@@ -80,15 +106,31 @@ bool isUsedOutside(Value value, const llvm::SmallPtrSetImpl<Operation *> &copied
   });
 }
 
-OwningOpRef<ModuleOp> makeFunction(Location location, ValueRange inputs, ArrayRef<Operation *> ops,
-                                   ValueRange outputs) {
+/// Turns any index into one that `loop` takes, since a rewrite may rely on its bounds.
+Value intoRange(OpBuilder &builder, Value any, affine::AffineForOp loop) {
+  int64_t lower = loop.getConstantLowerBound(), step = loop.getStepAsInt();
+  int64_t trips = llvm::divideCeilSigned(loop.getConstantUpperBound() - lower, step);
+  AffineExpr index = builder.getAffineSymbolExpr(0) % trips * step + lower;
+  return affine::AffineApplyOp::create(builder, loop.getLoc(), index, any);
+}
+
+/// `stands` are the draft's values for `inputs`.
+OwningOpRef<ModuleOp> makeFunction(Location location, ValueRange inputs, ValueRange stands,
+                                   ArrayRef<Operation *> ops, ValueRange outputs) {
   OwningOpRef<ModuleOp> module = ModuleOp::create(location);
   auto builder = OpBuilder::atBlockEnd(module->getBody());
+  if (ops.size() == 1 && isa<func::FuncOp>(ops[0])) {
+    cast<func::FuncOp>(builder.clone(*ops[0])).setSymName("f");
+    return module;
+  }
   auto function = func::FuncOp::create(
       builder, location, "f", builder.getFunctionType(inputs.getTypes(), outputs.getTypes()));
   builder.setInsertionPointToEnd(function.addEntryBlock());
   IRMapping mapping;
-  mapping.map(inputs, function.getArguments());
+  for (auto [input, stand, argument] : llvm::zip(inputs, stands, function.getArguments())) {
+    affine::AffineForOp loop = boundedLoopOf(stand);
+    mapping.map(input, loop ? intoRange(builder, argument, loop) : argument);
+  }
   for (Operation *op : ops)
     builder.clone(*op, mapping);
   func::ReturnOp::create(builder, location,
@@ -96,21 +138,58 @@ OwningOpRef<ModuleOp> makeFunction(Location location, ValueRange inputs, ArrayRe
   return module;
 }
 
+/// A function verifies only inside a symbol table.
+Operation *makeHolder(Operation *root) {
+  auto location = UnknownLoc::get(root->getContext());
+  if (isa<func::FuncOp>(root))
+    return ModuleOp::create(location);
+  Operation *holder = OpaqueOp::make(location, {}, {}, 1);
+  holder->getRegion(0).emplaceBlock();
+  return holder;
+}
+
+bool haveSameStructure(Operation *a, Operation *b) {
+  return a->getName() == b->getName() &&
+         llvm::equal(a->getRegions(), b->getRegions(), [](Region &x, Region &y) {
+           return llvm::equal(x, y, [](Block &p, Block &q) {
+             return p.getNumArguments() == q.getNumArguments() &&
+                    llvm::equal(p, q, [](Operation &m, Operation &n) {
+                      return m.getNumOperands() == n.getNumOperands() &&
+                             m.getNumResults() == n.getNumResults() && haveSameStructure(&m, &n);
+                    });
+           });
+         });
+}
+
 } // namespace
 
-Draft::Draft(Operation *target, Reach reach)
-    : targetOp(target), holder(OpaqueOp::make(UnknownLoc::get(target->getContext()), {}, {}, 1)),
-      body(&holder->getRegion(0).emplaceBlock()), builder(target->getContext()) {
+Operation *enclosingOp(Operation *target) {
+  Operation *parent = target->getParentOp();
+  while (parent && parent->hasTrait<OpTrait::IsTerminator>())
+    parent = parent->getParentOp();
+  bool standsAlone =
+      parent && !isOpaque(parent) && (isa<func::FuncOp>(parent) || !isa<SymbolOpInterface>(parent));
+  return standsAlone && hasAtMostOps(parent, kMaxEnclosingOps) ? parent : nullptr;
+}
+
+Draft::Draft(Operation *target, Reach reach) : targetOp(target), builder(target->getContext()) {
+  Operation *root = reach == Reach::Enclosing ? enclosingOp(target) : target;
+  holder = makeHolder(root);
+  body = &holder->getRegion(0).front();
   SmallVector<Operation *> ops =
-      reach == Reach::WithProducers ? withProducers(target) : SmallVector<Operation *>{target};
+      reach == Reach::OpOnly ? SmallVector<Operation *>{root} : withProducers(root);
   llvm::SmallPtrSet<Operation *, 16> copied(ops.begin(), ops.end());
-  if (reach == Reach::WithProducers)
+  if (reach != Reach::OpOnly)
     addLoopIndices(ops, copied);
   for (Operation *op : ops)
     copyIn(op, copied);
+  if (reach != Reach::OpOnly)
+    addOutsideUser(copied);
   copy = copies.lookup(target);
+  originals.reserve(copies.getOperationMap().size());
   for (auto [live, made] : copies.getOperationMap())
     originals[made] = live;
+  originalValues.reserve(copies.getValueMap().size());
   for (auto [live, made] : copies.getValueMap())
     originalValues[made] = live;
   builder.setListener(this);
@@ -122,36 +201,53 @@ Draft::~Draft() {
   holder->destroy();
 }
 
-/// An argument of the holder counts as an affine symbol. So that affine patterns do not take a
-/// loop index for one, such values become the indices of loops around the draft.
-void Draft::addLoopIndices(ArrayRef<Operation *> ops,
-                           const llvm::SmallPtrSetImpl<Operation *> &copied) {
-  auto isAffine = [](Operation *op) {
-    return isa_and_nonnull<affine::AffineDialect>(op->getDialect());
-  };
-  if (llvm::none_of(ops, isAffine))
+/// An argument of the holder counts as an affine symbol. So that patterns take nothing else for
+/// one, an affine dimension becomes the index of a loop around the draft, and an index that is
+/// neither becomes a value that such a loop carries.
+void Draft::addLoopIndices(ArrayRef<Operation *> ops, const OpSet &copied) {
+  auto isAffineLoop = llvm::IsaPred<affine::AffineForOp, affine::AffineParallelOp>;
+  bool matters = llvm::any_of(ops, [](Operation *op) { return holdsOp(op, isAffine); });
+  for (Operation *up = ops.back(); up && !matters; up = up->getParentOp())
+    matters = isAffineLoop(up);
+  if (!matters)
     return;
   Location location = holder->getLoc();
   OpBuilder maker(location.getContext());
-  AffineMap symbol = maker.getSymbolIdentityMap();
   for (Operation *op : ops)
     forEachFreeValue(op, [&](Value value) {
       if (!value.getType().isIndex() || copies.contains(value) ||
           copied.contains(value.getDefiningOp()) || affine::isValidSymbol(value))
         return;
-      Block &entry = holder->getRegion(0).front();
-      Value lower = entry.addArgument(value.getType(), location);
-      Value upper = entry.addArgument(value.getType(), location);
       maker.setInsertionPointToEnd(body);
-      auto loop = affine::AffineForOp::create(maker, location, lower, symbol, upper, symbol);
+      auto loop = affine::AffineForOp::create(maker, location, 0, 1);
+      if (affine::AffineForOp real = boundedLoopOf(value)) {
+        loop.setConstantLowerBound(real.getConstantLowerBound());
+        loop.setConstantUpperBound(real.getConstantUpperBound());
+        loop.setStep(real.getStepAsInt());
+      } else {
+        Value unknown = holder->getRegion(0).addArgument(value.getType(), location);
+        loop.setLowerBound(unknown, maker.getSymbolIdentityMap());
+        loop.setUpperBound(unknown, maker.getSymbolIdentityMap());
+      }
       body = loop.getBody();
       body->getTerminator()->erase();
-      addInput(value, loop.getInductionVar());
+      addInput(value, affine::isValidDim(value) ? loop.getInductionVar()
+                                                : body->addArgument(value.getType(), location));
     });
 }
 
-void Draft::copyIn(Operation *live, const llvm::SmallPtrSetImpl<Operation *> &copied) {
+/// Without it, a pattern would take itself for the only user of an outside value.
+void Draft::addOutsideUser(const OpSet &copied) {
+  for (auto [live, stand] : inputs)
+    if (isUsedOutside(live, copied))
+      sharedInputs.push_back(stand);
+  if (!sharedInputs.empty())
+    body->push_back(outsideUser = OpaqueOp::make(holder->getLoc(), sharedInputs));
+}
+
+void Draft::copyIn(Operation *live, const OpSet &copied) {
   forEachFreeValue(live, [&](Value value) { import(value); });
+  isCyclic |= llvm::any_of(live->getResults(), [&](Value v) { return copies.contains(v); });
   body->push_back(live->clone(copies));
   Slot slot{live, nullptr, {}};
   SmallVector<Value> stands;
@@ -196,46 +292,83 @@ StringRef Draft::suggestedName(Value value) const {
   return found == hints.end() ? StringRef() : StringRef(found->second);
 }
 
-bool Draft::isIntact() const {
-  if (fenceErased || &body->back() != slotList.back().fence)
+bool Draft::fencesStand() const {
+  if (fenceErased)
+    return false;
+  if (outsideUser &&
+      (outsideUser != &body->back() || !llvm::equal(outsideUser->getOperands(), sharedInputs)))
     return false;
   const Slot *next = slotList.begin();
   for (Operation &op : *body) {
-    if (&op == next->fence) {
-      if (!llvm::equal(op.getOperandTypes(), ValueRange(next->kept).getTypes()))
-        return false;
-      ++next;
-    }
-    bool dominated = true;
+    if (next == slotList.end())
+      return &op == outsideUser;
+    if (&op != next->fence)
+      continue;
+    if (llvm::is_contained(op.getOperands(), Value()) ||
+        !llvm::equal(op.getOperandTypes(), ValueRange(next->kept).getTypes()))
+      return false;
+    ++next;
+  }
+  return next == slotList.end();
+}
+
+/// The draft shows a producer just above its user. In the real program it may be in an outer block,
+/// where what holds at the user need not, or come before values that the draft has ahead of it.
+bool Draft::staysInPlace(size_t index) const {
+  Operation *live = slotList[index].original;
+  SmallVector<Operation *> ops = contents(index);
+  if (!ops.empty() && live->getBlock() != slotList.back().original->getBlock())
+    return false;
+  bool inSight = true;
+  for (Operation *op : ops)
+    forEachFreeValue(op, [&](Value value) {
+      Operation *home = value.getDefiningOp();
+      if (!home) {
+        home = original(value) ? original(value).getDefiningOp() : nullptr;
+      } else {
+        auto after = [&](const Slot &slot) { return home->isBeforeInBlock(slot.fence); };
+        home = llvm::find_if(slotList, after)->original;
+      }
+      inSight &= !home || home->getBlock() != live->getBlock() || !live->isBeforeInBlock(home);
+    });
+  return inSight;
+}
+
+bool Draft::isIntact() const {
+  if (isCyclic || !fencesStand())
+    return false;
+  bool dominated = true;
+  for (Operation &op : *body)
     forEachFreeValue(&op, [&](Value value) {
       Operation *producer = value.getDefiningOp();
       dominated &= producer ? producer->getBlock() == body && producer->isBeforeInBlock(&op)
                             : value.getParentRegion()->isAncestor(body->getParent());
     });
-    if (!dominated)
-      return false;
-  }
-  return next == slotList.end();
+  if (!dominated)
+    return false;
+  llvm::BitVector changed = changedSlots();
+  changed.reset(slotList.size() - 1);
+  return llvm::all_of(changed.set_bits(), [&](size_t index) { return staysInPlace(index); });
 }
 
-bool Draft::isChanged() const {
+llvm::BitVector Draft::changedSlots() const {
   // Pairs values by position, so that an op which was rebuilt as it was is no change.
   DenseMap<Value, Value> liveOf;
-  for (auto [live, stand] : inputs)
-    liveOf[stand] = live;
-  auto same = [&](Value made, Value live) { return success(liveOf.lookup(made) == live); };
+  auto same = [&](Value made, Value live) {
+    return success(liveOf.lookup_or(made, original(made)) == live);
+  };
   auto pair = [&](Value made, Value live) { liveOf[made] = live; };
+  llvm::BitVector changed(slotList.size());
   for (auto [index, slot] : llvm::enumerate(slotList)) {
     SmallVector<Operation *> ops = contents(index);
-    if (ops.size() != 1 ||
+    changed[index] =
+        ops.size() != 1 ||
         !OperationEquivalence::isEquivalentTo(ops[0], slot.original, same, pair,
-                                              OperationEquivalence::IgnoreLocations))
-      return true;
-    for (auto [made, live] : llvm::zip(slot.fence->getOperands(), slot.kept))
-      if (failed(same(made, live)))
-        return true;
+                                              OperationEquivalence::IgnoreLocations) ||
+        !llvm::equal(slot.fence->getOperands(), slot.kept,
+                     [&](Value made, Value live) { return succeeded(same(made, live)); });
   }
-  return false;
+  return changed;
 }
 
 void Draft::dropUnusedNewOps() {
@@ -245,12 +378,44 @@ void Draft::dropUnusedNewOps() {
       if (!originals.contains(op))
         added.push_back(op);
     });
+  auto isWritten = [&](Operation *op) {
+    return originals.contains(op) && !op->hasTrait<OpTrait::IsTerminator>();
+  };
   // Backwards in post-order, a user comes before its producers and a parent before its children.
   llvm::SmallPtrSet<Operation *, 8> gone;
   for (Operation *op : llvm::reverse(added))
-    if (!gone.contains(op) && isOpTriviallyDead(op)) {
+    if (!gone.contains(op) && op->use_empty() && isRemovable(op) && !holdsOp(op, isWritten)) {
       op->walk([&](Operation *inner) { gone.insert(inner); });
       builder.eraseOp(op);
+    }
+}
+
+void Draft::adoptRegions(Operation *made, Operation *live) {
+  bool isClone = haveSameStructure(made, live) && !holdsOp(live, [&](Operation *inner) {
+                   return original(copies.lookupOrNull(inner)) == inner;
+                 });
+  auto adopt = [&](ValueRange values, ValueRange olds) {
+    for (auto [value, old] : llvm::zip(values, olds)) {
+      if (isClone && value.getType() == old.getType()) {
+        originalValues[value] = old;
+        copies.map(old, value);
+      } else if (!original(value)) {
+        heirs.try_emplace(value, old);
+      }
+    }
+  };
+  for (auto [region, oldRegion] : llvm::zip(made->getRegions(), live->getRegions()))
+    for (auto [block, oldBlock] : llvm::zip(region, oldRegion)) {
+      if (block.getNumArguments() == oldBlock.getNumArguments())
+        adopt(block.getArguments(), oldBlock.getArguments());
+      if (!isClone)
+        continue;
+      for (auto [op, old] : llvm::zip(block, oldBlock)) {
+        adoptRegions(&op, &old);
+        adopt(op.getResults(), old.getResults());
+        originals[&op] = &old;
+        copies.map(&old, &op);
+      }
     }
 }
 
@@ -264,10 +429,11 @@ std::pair<OwningOpRef<ModuleOp>, OwningOpRef<ModuleOp>> Draft::asFunctions() con
     llvm::append_range(draftOutputs, slot.fence->getOperands());
   }
   Location location = holder->getLoc();
-  return {
-      makeFunction(location, llvm::to_vector(llvm::make_first_range(inputs)), liveOps, liveOutputs),
-      makeFunction(location, llvm::to_vector(llvm::make_second_range(inputs)), draftOps,
-                   draftOutputs)};
+  location.getContext()->loadDialect<func::FuncDialect>();
+  auto lives = llvm::to_vector(llvm::make_first_range(inputs));
+  auto stands = llvm::to_vector(llvm::make_second_range(inputs));
+  return {makeFunction(location, lives, stands, liveOps, liveOutputs),
+          makeFunction(location, stands, stands, draftOps, draftOutputs)};
 }
 
 void Draft::forget(Value value) {
@@ -280,7 +446,8 @@ void Draft::notifyOperationErased(Operation *op) {
   touched = true;
   if (op == copy)
     copy = nullptr;
-  fenceErased |= llvm::any_of(slotList, [&](const Slot &slot) { return slot.fence == op; });
+  fenceErased |= op == outsideUser ||
+                 llvm::any_of(slotList, [&](const Slot &slot) { return slot.fence == op; });
   originals.erase(op);
   for (Value result : op->getResults())
     forget(result);

@@ -5,6 +5,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace tlsp {
 
@@ -19,7 +20,13 @@ namespace tlsp {
 /// name. Producers that end up unused are removed later, so a rule need not erase them.
 class Draft : private RewriterBase::Listener {
 public:
-  enum class Reach { OpOnly, WithProducers };
+  enum class Reach {
+    OpOnly,
+    WithProducers,
+    /// The op around the target and its producers, for a rewrite that reads or changes the target's
+    /// neighbours. That op has the last slot, and `op()` lies inside it.
+    Enclosing
+  };
 
   /// One copied op. Whatever stands between the previous fence and this one takes its place.
   struct Slot {
@@ -50,7 +57,7 @@ public:
   void inheritName(Value value, Value live) { heirs[value] = live; }
 
   Operation *target() const { return targetOp; }
-  /// In program order, the target last.
+  /// Each after those that it uses; the last one is or holds the target.
   ArrayRef<Slot> slots() const { return slotList; }
   /// The ops that now stand in the place of `slots()[index]`.
   SmallVector<Operation *> contents(size_t index) const;
@@ -61,23 +68,32 @@ public:
   Value nameSource(Value value) const { return heirs.lookup(value); }
   StringRef suggestedName(Value value) const;
 
-  /// Whether the fences still stand, in order and with their types, and every value is defined
-  /// before it is used.
+  /// Whether the draft can be put back: the fences still stand, in order and with their types, and
+  /// every value is defined before it is used, here as well as in the real program.
   bool isIntact() const;
-  /// Whether anything differs from the live ops.
-  bool isChanged() const;
+  /// The slots whose contents or results differ from the live op's.
+  llvm::BitVector changedSlots() const;
+  bool isChanged() const { return changedSlots().any(); }
   /// Whether the rewriter has been used at all. Cheaper than `isChanged`.
   bool isTouched() const { return touched; }
   /// Erases the new ops that nothing uses.
   void dropUnusedNewOps();
+
+  /// If the regions of the new op `made` are clones of `live`'s, takes them for copies, which keep
+  /// their names and comments. Otherwise hands on only the names of the regions' arguments.
+  void adoptRegions(Operation *made, Operation *live);
 
   /// The live ops and the draft, each as a module with one function `@f` from the outside values to
   /// the values that the rest of the program uses.
   std::pair<OwningOpRef<ModuleOp>, OwningOpRef<ModuleOp>> asFunctions() const;
 
 private:
-  void copyIn(Operation *live, const llvm::SmallPtrSetImpl<Operation *> &copied);
-  void addLoopIndices(ArrayRef<Operation *> ops, const llvm::SmallPtrSetImpl<Operation *> &copied);
+  using OpSet = llvm::SmallPtrSetImpl<Operation *>;
+  void copyIn(Operation *live, const OpSet &copied);
+  void addLoopIndices(ArrayRef<Operation *> ops, const OpSet &copied);
+  void addOutsideUser(const OpSet &copied);
+  bool fencesStand() const;
+  bool staysInPlace(size_t index) const;
   void addInput(Value live, Value stand);
   void forget(Value value);
   void notifyOperationInserted(Operation *, OpBuilder::InsertPoint) override { touched = true; }
@@ -91,6 +107,9 @@ private:
   Operation *holder;
   Block *body;
   Operation *copy = nullptr;
+  /// Stands for the users that the outside values have elsewhere.
+  Operation *outsideUser = nullptr;
+  SmallVector<Value> sharedInputs;
   PatternRewriter builder;
   IRMapping copies;
   SmallVector<Slot, 4> slotList;
@@ -100,8 +119,14 @@ private:
   DenseMap<Value, Value> originalValues;
   DenseMap<Value, Value> heirs;
   DenseMap<Value, std::string> hints;
+  /// An op depends on its own result, as graph regions and unreachable blocks allow.
+  bool isCyclic = false;
   bool fenceErased = false;
   bool touched = false;
 };
+
+/// The op that a draft with `Reach::Enclosing` copies, or null if it is too large or of a kind that
+/// cannot stand alone.
+Operation *enclosingOp(Operation *target);
 
 } // namespace tlsp

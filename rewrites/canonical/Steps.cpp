@@ -9,13 +9,11 @@
 namespace tlsp::canonical {
 namespace {
 
-/// A folder that keeps changing its op in place for this long only shuffles it.
-constexpr unsigned kMaxFoldsInPlace = 8;
-
 StringRef shortName(StringRef debugName) {
   StringRef name = debugName.take_until([](char c) { return c == '<'; });
   size_t colon = name.rfind(':');
-  return colon == StringRef::npos ? name : name.drop_front(colon + 1);
+  name = name.drop_front(colon == StringRef::npos ? 0 : colon + 1);
+  return name.empty() || name == "FnPattern" ? "canonicalize" : name;
 }
 
 bool mayMatch(const RewritePattern &pattern, OperationName name) {
@@ -54,15 +52,18 @@ private:
   /// Any op may contribute patterns for any other, so a dialect's are collected all at once.
   void addNewDialects() {
     MLIRContext *context = getContext();
-    knownOps = context->getRegisteredOperations().size();
+    // MLIR 22 fails to keep this list sorted, which also breaks its look-up by dialect.
+    auto ops = llvm::to_vector(context->getRegisteredOperations());
+    llvm::sort(ops, [](auto a, auto b) { return a.getStringRef() < b.getStringRef(); });
+    knownOps = ops.size();
     for (Dialect *dialect : context->getLoadedDialects()) {
       auto [entry, isNew] = patterns.try_emplace(dialect->getNamespace(), context);
       if (!isNew)
         continue;
       dialect->getCanonicalizationPatterns(entry->second);
-      for (RegisteredOperationName op :
-           llvm::to_vector(context->getRegisteredOperationsByDialect(dialect->getNamespace())))
-        op.getCanonicalizationPatterns(entry->second, context);
+      for (RegisteredOperationName op : ops)
+        if (&op.getDialect() == dialect)
+          op.getCanonicalizationPatterns(entry->second, context);
     }
     byName.clear();
   }
@@ -72,14 +73,17 @@ private:
     for (auto &[dialect, set] : patterns)
       for (const std::unique_ptr<RewritePattern> &pattern : set.getNativePatterns())
         if (mayMatch(*pattern, name) && !pattern->getBenefit().isImpossibleToMatch())
-          ranked.emplace(pattern->getBenefit(),
-                         Step{pattern.get(), shortName(pattern->getDebugName()),
-                              getContext()->getLoadedDialect(dialect)});
+          ranked.emplace(pattern->getBenefit(), Step{pattern.get(),
+                                                     shortName(pattern->getDebugName()),
+                                                     getContext()->getLoadedDialect(dialect),
+                                                     {}});
     std::vector<Step> steps;
-    // A constant folds to itself.
-    if (!name.hasTrait<OpTrait::ConstantLike>())
-      steps.push_back({nullptr, "fold", name.getDialect()});
+    // A constant folds to itself, and a terminator has no results to fold.
+    if (!name.hasTrait<OpTrait::ConstantLike>() && !name.hasTrait<OpTrait::IsTerminator>())
+      steps.push_back({nullptr, "fold", name.getDialect(), {}});
     llvm::append_range(steps, llvm::make_second_range(ranked));
+    for (Step &step : steps)
+      step.guards = guardsOf(name.getStringRef(), step.name);
     return steps;
   }
 
@@ -106,21 +110,41 @@ bool replaceWithFolded(Operation *op, ArrayRef<OpFoldResult> folded, PatternRewr
   return true;
 }
 
-/// Folding in place often only prepares the real fold, as when a constant moves to the right.
-bool fold(Draft &draft) {
+bool foldOnce(Draft &draft) {
   Operation *op = draft.op();
-  for (unsigned round = 0; round < kMaxFoldsInPlace; ++round) {
-    SmallVector<OpFoldResult> folded;
-    if (failed(op->fold(folded)))
-      return round > 0;
-    if (!folded.empty())
-      return replaceWithFolded(op, folded, draft.rewriter());
-    draft.rewriter().modifyOpInPlace(op, [] {});
-  }
-  return false;
+  SmallVector<OpFoldResult> folded;
+  if (failed(op->fold(folded)))
+    return false;
+  if (!folded.empty())
+    return replaceWithFolded(op, folded, draft.rewriter());
+  draft.rewriter().modifyOpInPlace(op, [] {});
+  return true;
+}
+
+/// Folders look for a constant on the right, so moving it there is only the first half of a fold.
+bool fold(Draft &draft) {
+  if (!foldOnce(draft))
+    return false;
+  if (!onlySwapsOperands(draft))
+    return true;
+  SmallVector<Value> swapped = draft.op()->getOperands();
+  // Operands that move again would never settle.
+  return !foldOnce(draft) || !onlySwapsOperands(draft) ||
+         llvm::equal(swapped, draft.op()->getOperands());
 }
 
 } // namespace
+
+bool onlySwapsOperands(const Draft &draft) {
+  Operation *made = draft.op(), *live = draft.target();
+  if (!made || !made->hasTrait<OpTrait::IsCommutative>())
+    return false;
+  auto operands =
+      llvm::map_to_vector(made->getOperands(), [&](Value value) { return draft.original(value); });
+  auto olds = llvm::to_vector(live->getOperands());
+  return operands != olds &&
+         std::is_permutation(operands.begin(), operands.end(), olds.begin(), olds.end());
+}
 
 bool Step::run(Draft &draft) const {
   draft.rewriter().setInsertionPoint(draft.op());

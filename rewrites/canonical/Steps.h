@@ -1,7 +1,7 @@
 // The steps of MLIR's canonicalizer, taken one at a time.
 #pragma once
 
-#include "rewrites/Draft.h"
+#include "rewrites/canonical/Guards.h"
 
 namespace tlsp::canonical {
 
@@ -9,11 +9,13 @@ namespace tlsp::canonical {
 struct Step {
   /// Null for the folder.
   const RewritePattern *pattern = nullptr;
-  /// The pattern's class name without namespaces and template arguments, or "fold". It is a key for
-  /// our tables and is never shown.
+  /// The pattern's class name without namespaces and template arguments, "canonicalize" for a plain
+  /// function, or "fold". It is a key for our tables and is never shown.
   StringRef name = "fold";
   /// The dialect that contributes the pattern.
   Dialect *owner = nullptr;
+  /// Those that watch this step on this kind of op.
+  std::vector<const Guard *> guards;
 
   /// Tries the step on `draft.op()`. One that fails may still have touched the draft.
   bool run(Draft &draft) const;
@@ -22,5 +24,8 @@ struct Step {
 /// The steps that may apply to ops named `name`, in the order in which to try them. The list is
 /// good until the context ends, though a dialect that is loaded later may have more.
 ArrayRef<Step> stepsFor(OperationName name);
+
+/// Whether the draft's op is commutative and has its old operands in another order.
+bool onlySwapsOperands(const Draft &draft);
 
 } // namespace tlsp::canonical

@@ -1,56 +1,119 @@
-// One step of MLIR's canonicalizer at one place.
+// Takes one step of MLIR's canonicalizer at one place: its patterns propose, our guards decide.
 
 #include "analysis/Activity.h"
 #include "analysis/ir/Placeholders.h"
-#include "mlir/IR/Verifier.h"
 #include "rewrites/Rule.h"
-#include "rewrites/canonical/Steps.h"
+#include "rewrites/canonical/Surroundings.h"
+#include "rewrites/canonical/Tidying.h"
+#include "rewrites/canonical/Titles.h"
+#include "rewrites/common/Ops.h"
 
 namespace tlsp {
 namespace {
 
-using canonical::Step;
+using namespace canonical;
 
-bool verifies(const Draft &draft) {
-  ScopedDiagnosticHandler quiet(draft.target()->getContext(), [](Diagnostic &) {});
-  for (size_t index = 0; index < draft.slots().size(); ++index)
-    for (Operation *op : draft.contents(index))
-      if (failed(verify(op)))
-        return false;
-  return true;
+Verdict removeUnused(Operation *op) {
+  Verdict verdict = Verdict::apply("Remove unused " + op->getName().getStringRef().str(),
+                                   [](Draft &draft) { draft.rewriter().eraseOp(draft.op()); });
+  verdict.removesUnused = true;
+  return verdict;
+}
+
+/// Whether a named rule offers or refuses the change that `step` would make.
+bool belongsToNamedRule(Operation *op, const Step &step, const Names &names) {
+  const Rule *rule = nullptr;
+  if (step.name == "FoldBroadcasts" || step.name == "BroadcastFolder")
+    rule = &foldBroadcasts;
+  else if (step.name == "fold" || step.name == "FoldReshapeWithConstant")
+    rule = &foldConstantReshape;
+  return rule && rule->match(op, names).kind != Verdict::Kind::Unconcerned;
+}
+
+/// A pattern from another dialect needs an op of that dialect. Asking for one also keeps the answer
+/// from depending on which other dialects happen to be loaded.
+bool mayConcern(const Step &step, const Draft &draft) {
+  return step.owner == draft.target()->getDialect() ||
+         llvm::any_of(draft.slots(), [&](const Draft::Slot &slot) {
+           return slot.original->getDialect() == step.owner;
+         });
+}
+
+/// Whether the step has done something. The draft is then either tidy or no longer intact.
+bool take(const Step &step, const Outcome &outcome) {
+  if (!step.run(outcome.draft))
+    return false;
+  if (!outcome.draft.isIntact())
+    return true;
+  tidy(outcome);
+  return outcome.draft.isChanged();
+}
+
+template <typename Test, typename Subject>
+const Guard *objectionTo(const Step &step, const Subject &subject) {
+  for (const Guard *guard : step.guards)
+    if (const Test *test = std::get_if<Test>(&guard->isAtFault); test && (*test)(subject))
+      return guard;
+  return nullptr;
+}
+
+Verdict refuse(const Guard &guard, Operation *op, const Names &names) {
+  auto [before, after] = guard.reason.split("`%x`");
+  if (before.size() == guard.reason.size())
+    return Verdict::refuse(before.str());
+  return Verdict::refuse((before + names.of(op->getOperand(0)) + after).str());
+}
+
+Verdict offer(const Step &step, const Outcome &outcome, Draft::Reach reach, const Names &names) {
+  Verdict verdict = Verdict::apply(titleOf(outcome, names), [&step](Draft &draft) {
+    Activity activity(step.name);
+    take(step, {draft.target(), step.name, draft});
+  });
+  verdict.reach = reach;
+  // Some patterns remove an unused op that has effects, such as an allocation.
+  Operation *op = outcome.op;
+  verdict.removesUnused = step.name == "SimplifyDeadAlloc" ||
+                          (op->getNumResults() > 0 && op->use_empty() && !outcome.isEnclosed() &&
+                           outcome.draft.contents(outcome.draft.slots().size() - 1).empty());
+  return verdict;
 }
 
 Verdict match(Operation *op, const Names &names) {
-  if (isOpaque(op) || isa<ViewOp, SymbolOpInterface>(op) || op->hasTrait<OpTrait::IsTerminator>())
+  if (isOpaque(op) || isa<ViewOp>(op))
     return {};
-  if (isOpTriviallyDead(op)) {
-    Verdict verdict = Verdict::apply("Remove unused " + op->getName().getStringRef().str(),
-                                     [](Draft &draft) { draft.rewriter().eraseOp(draft.op()); });
-    verdict.removesUnused = true;
-    return verdict;
-  }
-  if (holdsOpaque(op) || isa<vector::MaskOp>(op->getParentOp()) || isa<linalg::IndexOp>(op))
+  if (op->use_empty() && isRemovable(op))
+    return removeUnused(op);
+  ArrayRef<Step> steps = stepsFor(op->getName());
+  if (steps.empty() || !canBeDrafted(op))
     return {};
+
+  const Guard *firstObjection = nullptr;
   std::optional<Draft> draft;
-  for (const Step &step : canonical::stepsFor(op->getName())) {
-    Activity activity(step.name);
-    if (activity.isQuarantined())
+  std::optional<Draft::Reach> drafted;
+  for (const Step &step : steps) {
+    std::optional<Draft::Reach> reach = reachFor(op, step);
+    if (!reach || belongsToNamedRule(op, step, names))
       continue;
-    if (!draft || draft->isTouched())
-      draft.emplace(op, Draft::Reach::WithProducers);
-    if (!step.run(*draft) || !draft->isIntact())
-      continue;
-    draft->dropUnusedNewOps();
-    if (!draft->isChanged() || !verifies(*draft))
-      continue;
-    Verdict verdict = Verdict::apply("Simplify " + names.of(op), [step](Draft &fresh) {
-      step.run(fresh);
-      fresh.dropUnusedNewOps();
-    });
-    verdict.reach = Draft::Reach::WithProducers;
-    return verdict;
+    const Guard *objection = objectionTo<Guard::Before>(step, op);
+    if (!objection) {
+      if (drafted != reach || draft->isTouched())
+        draft.emplace(op, *(drafted = reach));
+      if (!mayConcern(step, *draft))
+        continue;
+      Activity activity(step.name);
+      Outcome outcome{op, step.name, *draft};
+      if (activity.isQuarantined() || !take(step, outcome))
+        continue;
+      objection = objectionTo<Guard::After>(step, outcome);
+      if (!objection)
+        return offer(step, outcome, *reach, names);
+      // Not every pattern tells the rewriter what it changes.
+      drafted.reset();
+    }
+    if (!firstObjection)
+      firstObjection = objection;
   }
-  return {};
+  return firstObjection ? refuse(*firstObjection, op, names) : Verdict();
 }
 
 } // namespace
