@@ -82,8 +82,14 @@ void replaceWith(Draft &draft, const Candidate &candidate) {
   PatternRewriter &rewriter = draft.rewriter();
   Operation *old = draft.op();
   SmallVector<Value> operands;
-  for (const Operand &input : candidate.inputs)
-    operands.push_back(materialize(draft, input));
+  for (const Operand &input : candidate.inputs) {
+    // An input that is read twice is collapsed once.
+    const auto *first = llvm::find_if(candidate.inputs, [&](const Operand &other) {
+      return other.value == input.value && other.dropped == input.dropped;
+    });
+    operands.push_back(first == &input ? materialize(draft, input)
+                                       : operands[first - candidate.inputs.begin()]);
+  }
   operands.push_back(materialize(draft, candidate.output));
   Operation *made = build(rewriter, old->getLoc(), candidate, operands);
   if (candidate.keepsBody())

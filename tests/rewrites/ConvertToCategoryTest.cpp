@@ -33,7 +33,7 @@ TEST(ConvertToCategory, PassesACapturedScalarAsAnOperand) {
               HasSubstr("ins(%s, %a : f32, tensor<2x3xf32>)"));
 }
 
-TEST(ConvertToCategory, RefusesACapturedVector) {
+TEST(ConvertToCategory, RefusesVectorElements) {
   Access row{"tensor<4xvector<2xi1>>", "i"};
   EXPECT_THAT(convert.refusal(generic("i", {row, row},
                                       "%k = arith.constant dense<true> : vector<2xi1>\n"
@@ -52,6 +52,12 @@ TEST(ConvertToCategory, CollapsesAStretchedDimension) {
                                         {"tensor<2x2x4xf32>", "b, m, n"}},
                                        kMultiplyAdd)),
               AllOf(HasSubstr("into tensor<3x4xf32>"), HasSubstr("linalg.contract")));
+}
+
+TEST(ConvertToCategory, CollapsesAnInputOnce) {
+  EXPECT_THAT(
+      convert(generic("ij", {{"tensor<2x1xf32>", "i, 0"}, kGrid}, "%v = arith.addf %x, %x : f32")),
+      HasSubstr("ins(%collapsed, %collapsed :"));
 }
 
 TEST(ConvertToCategory, RefusesSlicesAndDiagonals) {
