@@ -19,14 +19,14 @@ constexpr llvm::StringLiteral kWholeDialects[] = {"arith", "cf",  "complex", "in
 
 /// The ops of other dialects, each between spaces.
 constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> kListedOps[] = {
-    {"affine",
-     " apply delinearize_index for if linearize_index load max min parallel store yield "},
+    {"affine", " apply delinearize_index for if linearize_index load max min parallel store "
+               "vector_load vector_store yield "},
     {"bufferization", " alloc_tensor "},
     {"func", " call func return "},
     {"linalg", " index pack softmax unpack yield "},
     {"memref", " alloc alloca alloca_scope alloca_scope.return assume_alignment atomic_rmw cast "
                "collapse_shape copy dealloc dim expand_shape extract_strided_metadata get_global "
-               "global load memory_space_cast rank reinterpret_cast reshape store subview "
+               "global load memory_space_cast rank realloc reinterpret_cast reshape store subview "
                "transpose view "},
     {"tensor", " bitcast cast collapse_shape concat dim empty expand_shape extract extract_slice "
                "from_elements generate insert insert_slice pad parallel_insert_slice rank reshape "

@@ -21,6 +21,7 @@ struct Encoding {
   /// Null for integers.
   const llvm::fltSemantics *semantics = nullptr;
 
+  bool operator==(const Encoding &) const = default;
   uint64_t truncate(uint64_t word) const { return word & llvm::maskTrailingOnes<uint64_t>(bits); }
   uint64_t fromReal(double value) const;
   double toReal(uint64_t word) const;

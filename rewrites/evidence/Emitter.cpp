@@ -187,6 +187,13 @@ Values Emitter::sizes(Value shaped) {
   return result;
 }
 
+Values Emitter::listedSizes(Value shape) {
+  Values result;
+  for (int64_t dimension : llvm::seq(runTimeShape(shape.getType()).front()))
+    result.push_back(reinterpret(at(shape, index(dimension)), getIndexType()));
+  return result;
+}
+
 Value Emitter::isInside(ValueRange position, ValueRange sizes) {
   Value inside = always();
   for (auto [place, size] : llvm::zip(position, sizes))

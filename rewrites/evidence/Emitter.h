@@ -56,6 +56,8 @@ public:
 
   Value size(Value shaped, int64_t dimension);
   Values sizes(Value shaped);
+  /// The elements of the shape operand of a reshape, whose length is static.
+  Values listedSizes(Value shape);
   /// The sizes of a slice, without the unit dimensions that it drops.
   template <typename Slice>
   Values sliceSizes(Slice op) {

@@ -85,7 +85,27 @@ LogicalResult rewrite(ModuleOp module, Populate populate) {
           .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled));
 }
 
+/// For the passes whose work is not offered as patterns.
+LogicalResult runPass(ModuleOp module, Filter needsIt,
+                      function_ref<std::unique_ptr<Pass>()> create) {
+  if (!holdsAny(module, needsIt))
+    return success();
+  PassManager passes(module.getContext(), ModuleOp::getOperationName(),
+                     PassManager::Nesting::Implicit);
+  passes.enableVerifier(false);
+  passes.addPass(create());
+  return passes.run(module);
+}
+
 LogicalResult lowerTosa(ModuleOp module) {
+  // The patterns crash on a result type that says less than the operands do.
+  auto isVague = [](Operation *op) {
+    return belongsTo<tosa::TosaDialect>(op) && llvm::any_of(op->getResultTypes(), [](Type type) {
+             return isa<TensorType>(type) && !cast<TensorType>(type).hasStaticShape();
+           });
+  };
+  if (failed(runPass(module, isVague, [] { return tosa::createTosaInferShapesPass(); })))
+    return failure();
   TypeConverter types;
   tosa::populateTosaTypeConversion(types);
   // The patterns read zero points and shapes from constants, which therefore go last.
@@ -121,10 +141,17 @@ LogicalResult decomposeSoftmax(ModuleOp module) {
   return success();
 }
 
+LogicalResult expandRealloc(ModuleOp module) {
+  return convert(module, llvm::IsaPred<memref::ReallocOp>, [](RewritePatternSet &patterns) {
+    memref::populateExpandReallocPatterns(patterns);
+  });
+}
+
 LogicalResult lowerAffine(ModuleOp module) {
   return convert(module, belongsTo<affine::AffineDialect>, [](RewritePatternSet &patterns) {
     affine::populateAffineExpandIndexOpsPatterns(patterns);
     populateAffineToStdConversionPatterns(patterns);
+    populateAffineToVectorConversionPatterns(patterns);
   });
 }
 
@@ -189,6 +216,10 @@ void keepPartlyWrittenInits(ModuleOp module) {
 }
 
 LogicalResult bufferize(ModuleOp module) {
+  if (!holdsAny(module, [](Operation *op) {
+        return llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+      }))
+    return success();
   keepPartlyWrittenInits(module);
   bufferization::OneShotBufferizationOptions options;
   options.bufferizeFunctionBoundaries = true;
@@ -233,12 +264,9 @@ LogicalResult lowerArithmetic(ModuleOp module) {
         populateComplexToStandardConversionPatterns(patterns);
       })))
     return failure();
-  if (holdsAny(module, llvm::IsaPred<math::IPowIOp>)) {
-    PassManager passes(module.getContext());
-    passes.addPass(createConvertMathToFuncs());
-    if (failed(passes.run(module)))
-      return failure();
-  }
+  if (failed(
+          runPass(module, llvm::IsaPred<math::IPowIOp>, [] { return createConvertMathToFuncs(); })))
+    return failure();
   return rewrite(module, [&](RewritePatternSet &patterns) {
     memref::populateExpandStridedMetadataPatterns(patterns);
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
@@ -282,10 +310,12 @@ OwningOpRef<ModuleOp> lower(func::FuncOp before, func::FuncOp after, Probes &pro
       ->loadDialect<affine::AffineDialect, arith::ArithDialect, bufferization::BufferizationDialect,
                     cf::ControlFlowDialect, complex::ComplexDialect, index::IndexDialect,
                     linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
-                    memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect>();
+                    memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
+                    vector::VectorDialect>();
   OwningOpRef<ModuleOp> owner = buildHarness(before, after, probes);
   ModuleOp module = *owner;
-  if (failed(lowerTosa(module)) || failed(decomposeSoftmax(module)))
+  if (failed(lowerTosa(module)) || failed(decomposeSoftmax(module)) ||
+      failed(expandRealloc(module)))
     return nullptr;
   checkAffineOps(module, probes);
   if (failed(lowerAffineWithoutFlags(module)))

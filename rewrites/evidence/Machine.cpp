@@ -239,7 +239,11 @@ private:
   static void observe(uint64_t number, const char *base, int64_t offset) {
     const Observable &observable = self->probes.observables[number];
     Encoding encoding(observable.element);
-    self->current.observations.push_back({{encoding, self->sizes, {}}, observable.label});
+    std::vector<Observation> &seen = self->current.observations;
+    bool isPrinted = observable.label == kPrinted;
+    if (!isPrinted || seen.empty() || seen.back().label != kPrinted ||
+        seen.back().encoding != encoding)
+      seen.push_back({{encoding, self->sizes, {}}, observable.label});
     forEachPlace(self->sizes, self->strides, offset, [&](int64_t place) {
       step();
       for (unsigned part = 0; part < encoding.parts; ++part) {
@@ -247,9 +251,11 @@ private:
         access(address, encoding.bytes, /*isWrite=*/false);
         uint64_t word = 0;
         std::memcpy(&word, address, encoding.bytes);
-        self->current.observations.back().words.push_back(encoding.truncate(word));
+        seen.back().words.push_back(encoding.truncate(word));
       }
     });
+    if (isPrinted)
+      seen.back().sizes.assign(1, seen.back().words.size() / encoding.parts);
     self->sizes.clear();
     self->strides.clear();
   }

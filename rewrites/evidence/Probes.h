@@ -37,6 +37,9 @@ struct Observable {
   Type element;
 };
 
+/// Printed elements of one type run together, so a vector may as well be printed lane by lane.
+inline constexpr llvm::StringLiteral kPrinted = "what is printed";
+
 /// Generated code names sites and observables by their place in these tables.
 struct Probes {
   std::vector<Site> sites;

@@ -24,7 +24,8 @@ public:
   /// The child's answer, or why there is none.
   llvm::Expected<std::string> wait();
 
-  /// In the child: gives up every system call but those for memory, the clock and the answer.
+  /// In the child: gives up every system call but those for memory, signals, the clock and the
+  /// answer.
   [[nodiscard]] static bool seal();
   /// In the child: sends `text`, which is not empty, to the parent, and exits.
   [[noreturn]] static void answer(StringRef text);

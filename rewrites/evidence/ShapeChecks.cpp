@@ -48,6 +48,15 @@ void requireStated(Emitter &emit, Type type, function_ref<Value(int64_t)> realSi
       emit.requireEqual(realSize(dimension), emit.index(size));
 }
 
+/// MLIR moves these ops out of the loops and conditions that guard them, so a stray one can only be
+/// poison.
+void checkPureAccess(Emitter &emit, Operation *op, Value tensor, ValueRange position,
+                     function_ref<Value()> poison) {
+  Value isInside = emit.isInside(position, emit.sizes(tensor));
+  emit.require(isInside, Hazard::Poison, "is out of bounds");
+  emit.replaceSubject(emit.choose(isInside, [&] { return emit.clone(*op)->getResult(0); }, poison));
+}
+
 Value rankOf(Emitter &emit, Value shaped) {
   if (isa<TensorType>(shaped.getType()))
     return emit.createOrFold<tensor::RankOp>(shaped);
@@ -123,9 +132,7 @@ void checkCollapse(Emitter &emit, memref::CollapseShapeOp op) {
 void checkReshape(Emitter &emit, Value source, Value shape, ShapedType type) {
   if (!type.hasRank() || !cast<ShapedType>(source.getType()).hasRank())
     return emit.require(emit.negate(emit.always()), Hazard::Unknown, "has no static rank");
-  Values sizes;
-  for (int64_t dimension : llvm::seq(type.getRank()))
-    sizes.push_back(emit.reinterpret(emit.at(shape, emit.index(dimension)), emit.getIndexType()));
+  Values sizes = emit.listedSizes(shape);
   requireSizes(emit, sizes);
   requireStated(emit, type, [&](int64_t dimension) { return sizes[dimension]; });
   emit.requireEqual(emit.product(sizes), emit.product(emit.sizes(source)));
@@ -198,8 +205,13 @@ void checkFor(Emitter &emit, scf::ForOp op) {
 
 void checkOp(Emitter &emit, Operation *subject) {
   llvm::TypeSwitch<Operation *>(subject)
-      .Case([&](tensor::ExtractOp op) { emit.requireInside(op.getTensor(), op.getIndices()); })
-      .Case([&](tensor::InsertOp op) { emit.requireInside(op.getDest(), op.getIndices()); })
+      .Case([&](tensor::ExtractOp op) {
+        checkPureAccess(emit, op, op.getTensor(), op.getIndices(),
+                        [&] { return emit.garbage(op.getType()); });
+      })
+      .Case([&](tensor::InsertOp op) {
+        checkPureAccess(emit, op, op.getDest(), op.getIndices(), [&] { return op.getDest(); });
+      })
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp>(
           [&](auto op) { emit.requireInside(op.getMemref(), op.getIndices()); })
       .Case<tensor::DimOp, memref::DimOp>([&](auto op) {

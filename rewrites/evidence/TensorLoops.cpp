@@ -187,6 +187,12 @@ Value expandView(Emitter &emit, memref::ExpandShapeOp op) {
                                            source.getOffset(), sizes, strides);
 }
 
+/// Bufferization lets the users of a `tensor.empty` share a buffer, which is then not garbage.
+Value garbageTensor(Emitter &emit, RankedTensorType type, ValueRange dynamicSizes) {
+  auto bufferType = MemRefType::get(type.getShape(), type.getElementType());
+  return emit.contents(memref::AllocOp::create(emit, bufferType, dynamicSizes), type);
+}
+
 void expandPoison(Emitter &emit, Type type) {
   auto shaped = dyn_cast<ShapedType>(type);
   if (shaped && !(isAggregate(type) && shaped.hasStaticShape()))
@@ -204,12 +210,20 @@ void expandTensorOps(ModuleOp module, Probes &probes) {
         .Case([&](linalg::PackOp op) { expandPack(emit, op); })
         .Case([&](linalg::UnPackOp op) { expandUnpack(emit, op); })
         .Case([&](ub::PoisonOp op) { expandPoison(emit, op.getType()); })
+        .Case([&](tensor::EmptyOp op) {
+          emit.replaceSubject(garbageTensor(emit, op.getType(), op.getDynamicSizes()));
+        })
         .Case([&](tensor::ExtractSliceOp op) { emit.replaceSubject(extractSlice(emit, op)); })
         .Case([&](tensor::InsertSliceOp op) { emit.replaceSubject(insertSlice(emit, op)); })
         .Case([&](tensor::CollapseShapeOp op) { emit.replaceSubject(collapse(emit, op)); })
         .Case([&](tensor::ExpandShapeOp op) {
           emit.replaceSubject(
               emit.reshape(op.getSrc(), op.getType(), emit.valuesOf(op.getMixedOutputShape())));
+        })
+        .Case([&](tensor::ReshapeOp op) {
+          if (isAggregate(op.getSource().getType()) && isAggregate(op.getType()))
+            emit.replaceSubject(
+                emit.reshape(op.getSource(), op.getType(), emit.listedSizes(op.getShape())));
         })
         .Case([&](memref::ExpandShapeOp op) { emit.replaceSubject(expandView(emit, op)); })
         .Default([&](Operation *op) {

@@ -55,8 +55,7 @@ bool haveSameShape(const Run &one, const Run &other) {
   return llvm::equal(one.observations, other.observations,
                      [](const Observation &left, const Observation &right) {
                        return left.label == right.label && left.sizes == right.sizes &&
-                              left.encoding.part == right.encoding.part &&
-                              left.encoding.parts == right.encoding.parts;
+                              left.encoding == right.encoding;
                      });
 }
 

@@ -203,7 +203,7 @@ public:
 
   Values expand(PrintOp op) {
     if (op.getSource())
-      observe(op.getSource(), "a printed value");
+      observe(op.getSource(), kPrinted.str());
     return {};
   }
 

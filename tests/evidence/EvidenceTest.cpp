@@ -128,6 +128,41 @@ TEST(Evidence, AcceptsPoisonThatIsNeverUsed) {
             "agrees");
 }
 
+TEST(Evidence, AcceptsAStrayExtractThatIsNeverUsed) {
+  std::string test = "%n = arith.constant 2 : index\n%ok = arith.cmpi ult, %i, %n : index\n";
+  EXPECT_EQ(
+      verdict("%t: tensor<2xi8>, %i: index, %x: i8", "i8", test + R"(
+    %r = scf.if %ok -> i8 {
+      %e = tensor.extract %t[%i] : tensor<2xi8>
+      scf.yield %e : i8
+    } else {
+      scf.yield %x : i8
+    })",
+              test +
+                  "%e = tensor.extract %t[%i] : tensor<2xi8>\n%r = arith.select %ok, %e, %x : i8"),
+      "agrees");
+}
+
+TEST(Evidence, KeepsAnEmptyTensorUninitializedWhateverElseWritesToIt) {
+  EXPECT_THAT(verdict("%x: f32", "f32", R"(
+    %i = arith.constant 0 : index
+    %e = tensor.empty() : tensor<1xf32>
+    %w = tensor.insert %x into %e[%i] : tensor<1xf32>
+    %r = tensor.extract %e[%i] : tensor<1xf32>)",
+                      "%r = arith.constant 0.5 : f32"),
+              isNotRun("uninitialized"));
+}
+
+TEST(Evidence, PrintsAVectorAsItsLanes) {
+  std::string head = "func.func @f(%x: i8, %y: i8) {\n", tail = "\nreturn\n}";
+  std::string whole =
+      head + "%v = vector.from_elements %x, %y : vector<2xi8>\nvector.print %v : vector<2xi8>" +
+      tail;
+  EXPECT_EQ(compared(whole, head + "vector.print %x : i8\nvector.print %y : i8" + tail), "agrees");
+  EXPECT_THAT(compared(whole, head + "vector.print %x : i8\nvector.print %x : i8" + tail),
+              differs("what is printed at [1]"));
+}
+
 TEST(Evidence, ComparesOnlyTheInitializedElements) {
   auto insertInto = [](const std::string &base) {
     return "%i = arith.constant 1 : index\n%b = " + base +
@@ -185,6 +220,15 @@ TEST(Evidence, FindsSizesThatFit) {
       %u = linalg.unpack %b inner_dims_pos = [0, 1] inner_tiles = [%p, %q] into %a : tensor<?x?x?x?xf32> -> tensor<?x?xf32>
       %r = tensor.cast %u : tensor<?x?xf32> to tensor<7x?xf32>
       return %r : tensor<7x?xf32>
+    })"),
+            "agrees");
+}
+
+TEST(Evidence, RunsTosaOpsWhoseResultTypeIsVague) {
+  EXPECT_EQ(againstItself(R"(
+    func.func @f(%a: tensor<2x3xf32>) -> tensor<?x?xf32> {
+      %r = tosa.transpose %a {perms = array<i32: 1, 0>} : (tensor<2x3xf32>) -> tensor<?x?xf32>
+      return %r : tensor<?x?xf32>
     })"),
             "agrees");
 }

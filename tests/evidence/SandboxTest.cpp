@@ -1,12 +1,18 @@
 #include "rewrites/evidence/Sandbox.h"
 
+#include "rewrites/evidence/Evidence.h"
+#include "tests/support/Oracle.h"
 #include "tests/support/Process.h"
 
 #include <csignal>
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +40,38 @@ TEST(Sandbox, OpensNoFileOrSocketOnceSealed) {
   };
   EXPECT_EQ(attempt(false), "opened: file socket");
   EXPECT_EQ(attempt(true), "opened:");
+}
+
+TEST(Sandbox, RunsNothingWhereItCannotBeSealed) {
+  auto module = parseWhole("func.func @f() {\nreturn\n}");
+  EXPECT_THAT(answerOf([&] {
+                // Stands in for a kernel without seccomp.
+                sock_filter program[] = {
+                    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_prctl, 0, 3),
+                    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args)),
+                    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PR_SET_SECCOMP, 0, 1),
+                    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+                    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+                sock_fprog filter{std::size(program), program};
+                prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+                prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
+                Sandbox::answer(compareRuns(*module, *module, "f", kVerifyBudget).detail);
+              }),
+              HasSubstr("does not let a process give up"));
+}
+
+TEST(Sandbox, DiesWithItsParent) {
+  ASSERT_EQ(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+  answerOf([] {
+    Sandbox inner(1min, [] { pause(); });
+    Sandbox::answer("leaving");
+  });
+  int status = 0;
+  EXPECT_GT(wait(&status), 0);
+  EXPECT_FALSE(WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+      << "it lived until its time ran out";
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
 TEST(Sandbox, InheritsNoDescriptor) {
