@@ -1,5 +1,6 @@
 #include "rewrites/Draft.h"
 
+#include "analysis/ir/Mapping.h"
 #include "analysis/ir/Placeholders.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -49,8 +50,11 @@ bool isOfInterest(Operation *producer, Operation *user) {
 bool mayLookThrough(Operation *producer, Operation *user, Operation *target) {
   if (producer->hasTrait<OpTrait::ConstantLike>())
     return true;
-  if (!isOfInterest(producer, user) || isa<ViewOp>(producer) || producer->isAncestor(target) ||
-      !hasAtMostOps(producer, kMaxProducerOps) || !isRemovable(producer))
+  if (!isOfInterest(producer, user) || isa<ViewOp>(producer) || isOpaque(producer) ||
+      producer->isAncestor(target))
+    return false;
+  fillHollow(producer);
+  if (!hasAtMostOps(producer, kMaxProducerOps) || !isRemovable(producer))
     return false;
   // A value that was loaded is as good as an input, and is easier to run.
   if (!isa<TensorType, BaseMemRefType>(producer->getResult(0).getType()) &&
@@ -246,6 +250,7 @@ void Draft::addOutsideUser(const OpSet &copied) {
 }
 
 void Draft::copyIn(Operation *live, const OpSet &copied) {
+  fillHollow(live);
   forEachFreeValue(live, [&](Value value) { import(value); });
   isCyclic |= llvm::any_of(live->getResults(), [&](Value v) { return copies.contains(v); });
   body->push_back(live->clone(copies));

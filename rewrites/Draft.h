@@ -57,6 +57,8 @@ public:
   void inheritName(Value value, Value live) { heirs[value] = live; }
 
   Operation *target() const { return targetOp; }
+  /// The live values that come from outside, in the order of the arguments of `asFunctions`.
+  auto outsideValues() const { return llvm::make_first_range(inputs); }
   /// Each after those that it uses; the last one is or holds the target.
   ArrayRef<Slot> slots() const { return slotList; }
   /// The ops that now stand in the place of `slots()[index]`.

@@ -9,6 +9,7 @@ class EditHistory {
 public:
   /// `edits` are sorted, and apply to the text as the earlier ones left it.
   void record(ArrayRef<Edit> edits);
+  bool isEmpty() const { return spans.empty(); }
   /// What turns the first text into `current`.
   std::vector<Edit> edits(StringRef current) const;
   /// Where `offset` was at first; for new text, where the text that it replaced began.

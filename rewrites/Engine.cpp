@@ -2,6 +2,7 @@
 
 #include "analysis/Activity.h"
 #include "analysis/ir/Placeholders.h"
+#include "mlir/IR/Verifier.h"
 #include "rewrites/Silencing.h"
 #include "llvm/Support/xxhash.h"
 
@@ -31,21 +32,51 @@ private:
   StringRef text;
 };
 
-/// The op, if rules may look at it.
-Operation *subjectOf(Document &document, Statement &statement) {
+/// Whether rules may look at the statement.
+bool isSubject(Document &document, Statement &statement) {
   Program &program = document.program();
   // No rule concerns a module or a function, and checking one means checking all that is in it.
   if (statement.kind != Statement::Kind::Op || (!statement.bodies.empty() && statement.symbol()))
-    return nullptr;
+    return false;
+  Operation *op = statement.reading ? statement.reading->first : opOf(statement);
+  return op && !isa<OpaqueOp, ModuleOp>(op) && program.isSound(statement) && !isCompound(statement);
+}
+
+/// A rule may look into the op. Of a producer it reads only attributes and operands, or a draft's
+/// copy.
+Operation *subjectOf(Statement &statement) {
   Operation *op = opOf(statement);
-  return op && !isa<OpaqueOp, ModuleOp>(op) && program.isSound(statement) && !isCompound(statement)
-             ? op
-             : nullptr;
+  if (unitOf(statement)->reading->isOpened())
+    fillHollow(op);
+  return op;
 }
 
 Activity activityOf(StringRef text, const Rule &rule, Statement &statement) {
   return Activity(rule.id, llvm::xxh3_64bits(slice(text, statement.range()).take_front(1024)),
                   statement.range().size());
+}
+
+/// Local rules give the same answer on the draft as they would once it is text.
+bool isSettled(const Draft &draft, ArrayRef<const Rule *> rules) {
+  struct : Names {
+    std::string of(Value) const override { return {}; }
+    std::string of(Operation *) const override { return {}; }
+  } unnamed;
+  if (rules.empty() || draft.slots().size() != 1 ||
+      !llvm::all_of(rules, [](const Rule *rule) { return rule->local; }))
+    return false;
+  return llvm::all_of(draft.contents(0), [&](Operation *top) {
+    auto visit = [&](Operation *op) {
+      // The constants that a body captures are hidden from a draft.
+      bool captures = op != top && llvm::any_of(op->getOperands(), [&](Value v) {
+                        return !top->isAncestor(v.getParentBlock()->getParentOp());
+                      });
+      bool applies =
+          llvm::any_of(rules, [&](const Rule *rule) { return rule->match(op, unnamed).applies(); });
+      return captures || applies ? WalkResult::interrupt() : WalkResult::advance();
+    };
+    return !holdsOpaque(top) && succeeded(verify(top)) && !top->walk(visit).wasInterrupted();
+  });
 }
 
 std::string describeDifference(const Evidence &evidence) {
@@ -69,8 +100,7 @@ size_t countErrors(Document &document) {
 
 Finding Engine::find(Document &document, const Rule &rule, Statement &statement) {
   Finding finding{&rule, statement.nameRange()};
-  Operation *op = subjectOf(document, statement);
-  if (!op)
+  if (!isSubject(document, statement))
     return finding;
   std::optional<uint64_t> key = sharingKey(rule, statement);
   if (auto known = key ? answers.find({*key, &rule}) : answers.end();
@@ -78,6 +108,7 @@ Finding Engine::find(Document &document, const Rule &rule, Statement &statement)
     finding.kind = known->second.applies ? Kind::Applies : Kind::Unconcerned;
     finding.text = known->second.title;
   } else {
+    Operation *op = subjectOf(statement);
     Activity::takeSkipped();
     Activity activity = activityOf(document.str(), rule, statement);
     Verdict verdict =
@@ -87,13 +118,9 @@ Finding Engine::find(Document &document, const Rule &rule, Statement &statement)
           Verdict::refuse(("MLIR " + fate + " when it tries `" + rule.id + "` on this op").str());
       finding.fatal = true;
     }
-    if (verdict.applies() && gate.hasFoundDifference()) {
-      Draft draft(op, verdict.reach);
-      verdict.rewrite(draft);
-      if (const Evidence *evidence = draft.isIntact() ? gate.known(draft) : nullptr;
-          evidence && evidence->outcome == Evidence::Outcome::Differs)
-        verdict = Verdict::refuse(describeDifference(*evidence));
-    }
+    if (std::optional<Evidence> known =
+            verdict.applies() ? gate.knownDifference(document.str(), op, verdict) : std::nullopt)
+      verdict = Verdict::refuse(describeDifference(*known));
     if (answers.size() > kMostAnswers)
       answers.clear();
     // A reason may quote value names, which differ between equal statements.
@@ -108,32 +135,38 @@ Finding Engine::find(Document &document, const Rule &rule, Statement &statement)
   return finding;
 }
 
-llvm::Error Engine::withDraft(Document &document, const Rule &rule, Statement &statement,
-                              function_ref<llvm::Error(Draft &)> use) {
-  Operation *op = subjectOf(document, statement);
+llvm::Error Engine::withVerdict(Document &document, const Rule &rule, Statement &statement,
+                                function_ref<llvm::Error(Operation *, const Verdict &)> use) {
+  Operation *op = isSubject(document, statement) ? subjectOf(statement) : nullptr;
   Activity activity = activityOf(document.str(), rule, statement);
   if (activity.isQuarantined())
     return refusal("MLIR " + activity.fate() + " on this rewrite");
   Verdict verdict = op ? rule.match(op, TextNames(document.str())) : Verdict();
   if (!verdict.applies())
     return refusal(verdict.kind == Kind::Refused ? verdict.text : "the rule does not apply here");
-  Draft draft(op, verdict.reach);
-  verdict.rewrite(draft);
-  if (!draft.isIntact())
-    return refusal("the rewrite reaches beyond the ops that it was shown");
-  return use(draft);
+  return use(op, verdict);
 }
 
 llvm::Expected<Change> Engine::change(Document &document, Splicer &splicer, const Rule &rule,
-                                      Statement &statement, Gating gating) {
+                                      Statement &statement, Gating gating,
+                                      ArrayRef<const Rule *> following) {
   Change made;
   bool gated = gating == Gating::All || (gating == Gating::Canonicalize && &rule == &canonicalize);
-  if (llvm::Error error = withDraft(document, rule, statement, [&](Draft &draft) -> llvm::Error {
-        if (const Evidence *evidence = gated ? &gate.finish(gate.start(draft)) : nullptr;
-            evidence && evidence->outcome == Evidence::Outcome::Differs)
-          return refusal(describeDifference(*evidence));
-        return splicer.splice(draft).moveInto(made);
-      }))
+  auto make = [&](Operation *op, const Verdict &verdict) -> llvm::Error {
+    if (gated)
+      if (Evidence evidence = gate.finish(gate.start(document.str(), op, verdict));
+          evidence.outcome == Evidence::Outcome::Differs)
+        return refusal(describeDifference(evidence));
+    Draft draft(op, verdict.reach);
+    verdict.rewrite(draft);
+    if (!draft.isIntact())
+      return refusal("the rewrite reaches beyond the ops that it was shown");
+    if (llvm::Error error = splicer.splice(draft).moveInto(made))
+      return error;
+    made.settles = made.claims.size() == 1 && isSettled(draft, following);
+    return llvm::Error::success();
+  };
+  if (llvm::Error error = withVerdict(document, rule, statement, make))
     return error;
   return made;
 }
@@ -166,10 +199,11 @@ llvm::Expected<std::vector<Edit>> Engine::edits(Document &document, const Rule &
 llvm::Expected<Gate::Trial> Engine::startTrial(Document &document, const Rule &rule,
                                                Statement &statement) {
   Gate::Trial trial;
-  if (llvm::Error error = withDraft(document, rule, statement, [&](Draft &draft) {
-        trial = gate.start(draft);
-        return llvm::Error::success();
-      }))
+  if (llvm::Error error =
+          withVerdict(document, rule, statement, [&](Operation *op, const Verdict &verdict) {
+            trial = gate.start(document.str(), op, verdict);
+            return llvm::Error::success();
+          }))
     return error;
   return trial;
 }

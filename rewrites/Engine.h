@@ -37,9 +37,11 @@ public:
   /// Nothing concerns a statement that has an error, or that a comment silences.
   Finding find(Document &document, const Rule &rule, Statement &statement);
 
-  /// The change that `find` announced, or why it cannot be made after all.
+  /// The change that `find` announced, or why it cannot be made after all. It can only `settle`
+  /// under `following` rules that are all local.
   llvm::Expected<Change> change(Document &document, Splicer &splicer, const Rule &rule,
-                                Statement &statement, Gating gating);
+                                Statement &statement, Gating gating,
+                                ArrayRef<const Rule *> following = {});
 
   /// The edits of one action, clean-up included. With any gating they are also tried out on the
   /// document, which ends up as it was but with new statements.
@@ -49,7 +51,7 @@ public:
   /// Starts to run the change before and after. A difference withdraws it from then on.
   llvm::Expected<Gate::Trial> startTrial(Document &document, const Rule &rule,
                                          Statement &statement);
-  const Evidence &finishTrial(const Gate::Trial &trial) { return gate.finish(trial); }
+  Evidence finishTrial(const Gate::Trial &trial) { return gate.finish(trial); }
 
   Splicer splicerFor(Document &document) { return Splicer(document, scratch); }
 
@@ -58,8 +60,8 @@ private:
     bool applies;
     std::string title;
   };
-  llvm::Error withDraft(Document &document, const Rule &rule, Statement &statement,
-                        function_ref<llvm::Error(Draft &)> use);
+  llvm::Error withVerdict(Document &document, const Rule &rule, Statement &statement,
+                          function_ref<llvm::Error(Operation *, const Verdict &)> use);
 
   Gate gate;
   StatementPool scratch;

@@ -22,8 +22,15 @@ public:
     llvm::DenseSet<uint64_t> seen;
     for (bool everywhere = true;;) {
       Round round = plan(everywhere);
-      if (round.batch.changes().empty() && everywhere)
-        break;
+      if (everywhere && round.isLast) {
+        std::vector<Edit> edits = editsWithCleanUp(document, round.batch.changes());
+        result.steps += round.steps.size();
+        if (history.isEmpty())
+          return {std::move(edits), result.steps, std::move(result.refused)};
+        history.record(edits);
+        result.edits = history.edits(applyEdits(document.str(), edits));
+        return std::move(result);
+      }
       everywhere = round.batch.changes().empty() || !commit(round, errors);
       if (!round.edits.empty() && !seen.insert(fingerprint(round.edits)).second)
         break;
@@ -44,6 +51,8 @@ private:
     Batch batch;
     std::vector<Step> steps;
     std::vector<Edit> edits;
+    /// Nothing is left to do after it, and nothing to check: the text need not be read again.
+    bool isLast = true;
   };
 
   uint64_t fingerprint(ArrayRef<Edit> edits) const {
@@ -103,15 +112,18 @@ private:
           continue;
         std::optional<Change> change = replicas.replicate(*rule, *statement);
         if (!change) {
-          if (llvm::Error error =
-                  engine.change(document, splicer, *rule, *statement, gating).moveInto(change)) {
+          if (llvm::Error error = engine.change(document, splicer, *rule, *statement, gating, rules)
+                                      .moveInto(change)) {
             refuse(step, llvm::toString(std::move(error)));
             continue;
           }
           replicas.learn(*rule, *statement, *change);
         }
+        round.isLast &= change->settles;
         if (round.batch.add(std::move(*change)))
           round.steps.push_back(step);
+        else
+          round.isLast = false;
         break;
       }
     return round;

@@ -13,8 +13,8 @@ struct Fixed {
   Problems refused;
 };
 
-/// Rewrites the ops whose names lie in `range`, and edits `document` as it goes. An unused op is
-/// never removed for its own sake. No two of `rules` may undo each other.
+/// Rewrites the ops whose names lie in `range`, and leaves `document` in some state on the way. An
+/// unused op is never removed for its own sake. No two of `rules` may undo each other.
 Fixed fix(Engine &engine, Document &document, ArrayRef<const Rule *> rules, Range range,
           Gating gating);
 

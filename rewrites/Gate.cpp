@@ -1,11 +1,12 @@
 #include "rewrites/Gate.h"
 
+#include "analysis/ir/Mapping.h"
 #include "llvm/Support/xxhash.h"
 
 namespace tlsp {
 namespace {
 
-std::pair<uint64_t, uint64_t> shapeOf(ModuleOp before, ModuleOp after) {
+Gate::Shape shapeOf(ModuleOp before, ModuleOp after) {
   std::string printed;
   llvm::raw_string_ostream out(printed);
   for (ModuleOp module : {before, after})
@@ -14,28 +15,61 @@ std::pair<uint64_t, uint64_t> shapeOf(ModuleOp before, ModuleOp after) {
   return {hash.low64, hash.high64};
 }
 
-} // namespace
-
-Gate::Trial Gate::start(const Draft &draft) const {
-  auto [before, after] = draft.asFunctions();
-  Shape shape = shapeOf(*before, *after);
-  return {shape, results.contains(shape)
-                     ? nullptr
-                     : std::make_unique<Comparison>(*before, *after, "f", kGateBudget)};
+std::string withNames(StringRef detail, ArrayRef<std::string> names) {
+  constexpr llvm::StringLiteral kWord = "argument ";
+  std::string named;
+  for (size_t at; (at = detail.find(kWord)) != StringRef::npos;) {
+    StringRef rest = detail.drop_front(at + kWord.size());
+    size_t number = 0;
+    bool known =
+        !rest.consumeInteger(10, number) && number < names.size() && !names[number].empty();
+    named +=
+        known ? detail.take_front(at).str() + names[number] : detail.drop_back(rest.size()).str();
+    detail = rest;
+  }
+  return named += detail;
 }
 
-const Evidence &Gate::finish(const Trial &trial) {
-  Evidence &evidence = results[trial.shape];
+} // namespace
+
+Gate::Trial Gate::prepare(StringRef text, Operation *op, const Verdict &verdict,
+                          bool mayRun) const {
+  // A rule may rely on what a producer computes, so both sides must include the producers.
+  Draft draft(op, std::max(verdict.reach, Draft::Reach::WithProducers));
+  size_t inputs = llvm::range_size(draft.outsideValues());
+  verdict.rewrite(draft);
+  Trial trial;
+  if (!draft.isIntact() || llvm::range_size(draft.outsideValues()) != inputs)
+    return trial;
+  for (Value value : draft.outsideValues()) {
+    ValueName name = nameOf(text, value);
+    trial.names.push_back(name ? name.spelling(text) : "");
+  }
+  auto [before, after] = draft.asFunctions();
+  trial.shape = shapeOf(*before, *after);
+  if (mayRun && !results.contains(*trial.shape))
+    trial.run = std::make_unique<Comparison>(*before, *after, "f", kGateBudget);
+  return trial;
+}
+
+Evidence Gate::finish(const Trial &trial) {
+  if (!trial.shape)
+    return {Evidence::Outcome::NotRun,
+            "the rewrite draws on ops too far away to be run together with it"};
+  Evidence &evidence = results[*trial.shape];
   if (trial.run)
     evidence = trial.run->collect();
   foundDifference |= evidence.outcome == Evidence::Outcome::Differs;
-  return evidence;
+  return {evidence.outcome, withNames(evidence.detail, trial.names)};
 }
 
-const Evidence *Gate::known(const Draft &draft) const {
-  auto [before, after] = draft.asFunctions();
-  auto entry = results.find(shapeOf(*before, *after));
-  return entry == results.end() ? nullptr : &entry->second;
+std::optional<Evidence> Gate::knownDifference(StringRef text, Operation *op,
+                                              const Verdict &verdict) {
+  Trial trial = foundDifference ? prepare(text, op, verdict, false) : Trial();
+  auto entry = trial.shape ? results.find(*trial.shape) : results.end();
+  if (entry == results.end() || entry->second.outcome != Evidence::Outcome::Differs)
+    return std::nullopt;
+  return finish(trial);
 }
 
 } // namespace tlsp

@@ -1,7 +1,7 @@
 // Runs a rewrite before and after, once for each distinct shape of change.
 #pragma once
 
-#include "rewrites/Draft.h"
+#include "rewrites/Rule.h"
 #include "rewrites/evidence/Evidence.h"
 
 #include <map>
@@ -12,20 +12,28 @@ class Gate {
 public:
   using Shape = std::pair<uint64_t, uint64_t>;
   struct Trial {
-    Shape shape;
-    /// Null if the evidence is there already.
+    /// None if the change cannot be run on its own.
+    std::optional<Shape> shape;
+    /// What the text calls the arguments.
+    std::vector<std::string> names;
+    /// Null if there is nothing to wait for.
     std::unique_ptr<Comparison> run;
   };
 
-  /// Starts to run the draft, unless an equal one has been run.
-  Trial start(const Draft &draft) const;
+  /// Starts to run the verdict's change to the live `op`, unless an equal one has been run.
+  Trial start(StringRef text, Operation *op, const Verdict &verdict) const {
+    return prepare(text, op, verdict, true);
+  }
   /// Waits for the run.
-  const Evidence &finish(const Trial &trial);
-  /// The evidence that there is already, or null. Runs nothing.
-  const Evidence *known(const Draft &draft) const;
+  Evidence finish(const Trial &trial);
+
+  /// The evidence, if an equal change has been run and differed. Runs nothing.
+  std::optional<Evidence> knownDifference(StringRef text, Operation *op, const Verdict &verdict);
   bool hasFoundDifference() const { return foundDifference; }
 
 private:
+  Trial prepare(StringRef text, Operation *op, const Verdict &verdict, bool mayRun) const;
+
   std::map<Shape, Evidence> results;
   bool foundDifference = false;
 };

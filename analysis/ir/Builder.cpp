@@ -234,8 +234,14 @@ bool Builder::instantiate(Statement &statement, const Place &place, Problems &pr
       mapping.map(&stand, block);
   }
   Location mark = UnitMark::get(&reader.context(), statement);
+  reading.hollow = form.mayBeHollow() && !reading.isOpened();
   for (Operation &op : form.ops()) {
-    reading.last = op.clone(mapping);
+    // Unlike `clone`, this needs no table of values.
+    reading.last = reading.hollow
+                       ? Operation::create(mark, op.getName(), llvm::to_vector(op.getResultTypes()),
+                                           op.getOperands(), op.getRawDictionaryAttrs(),
+                                           op.getPropertiesStorage(), {}, op.getNumRegions())
+                       : op.clone(mapping);
     reading.last->setLoc(mark);
     place.block->getOperations().insert(place.before, reading.last);
     if (!reading.first)

@@ -1,5 +1,6 @@
 #include "analysis/ir/Foreign.h"
 
+#include "analysis/syntax/Lexing.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/ExtensibleDialect.h"
@@ -40,6 +41,19 @@ void printWithDims(Operation *op, OpAsmPrinter &printer) {
   printer.printFunctionalType(op);
 }
 
+/// The text on one line, so that it means the same however it is indented.
+std::string specOf(DialectAsmParser &parser) {
+  StringRef text = parser.getFullSymbolSpec();
+  if (!text.contains('\n'))
+    return text.str();
+  std::vector<Edit> comments;
+  forEachComment(text, {0, Offset(text.size())},
+                 [&](Range range) { comments.push_back({range, ""}); });
+  std::string code = applyEdits(text, comments);
+  return llvm::join(
+      llvm::map_range(llvm::split(code, '\n'), [](StringRef line) { return line.trim(); }), " ");
+}
+
 class ForeignDialect : public ExtensibleDialect {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ForeignDialect)
@@ -53,12 +67,12 @@ public:
   }
 
   Type parseType(DialectAsmParser &parser) const override {
-    return OpaqueType::get(space, parser.getFullSymbolSpec());
+    return OpaqueType::get(space, specOf(parser));
   }
 
   // An OpaqueAttr belongs to the builtin dialect, which rules it out as a memory space.
   Attribute parseAttribute(DialectAsmParser &parser, Type type) const override {
-    StringRef text = parser.getFullSymbolSpec();
+    std::string text = specOf(parser);
     if (type)
       return OpaqueAttr::get(space, text, type);
     return DynamicAttr::get(definition, {StringAttr::get(getContext(), text)});

@@ -224,7 +224,7 @@ void Linker::link(Statement &statement, Problems &problems) {
     values.push_back(operandFor(statement, mentions[free.mention], free.resultNumber,
                                 argument.getType(), problems));
   for (auto [original, live] : llvm::zip(form.ops(), reading.ops()))
-    setOperands(original, live, form.ops(), values, !reading.isOpened());
+    setOperands(original, live, form.ops(), values, form.capturesValues && !reading.isOpened());
   reading.needsDominance |= form.usesOwnResult;
 
   if (reading.first->isRegistered())

@@ -12,6 +12,7 @@ ArrayRef<std::pair<Statement *, Operation *>> nestedIn(Statement &unit) {
   auto &nested = unit.reading->extras().nested;
   if (!nested.empty())
     return nested;
+  unit.reading->fill();
   unit.walk([&](Statement &inner) { nested.emplace_back(&inner, nullptr); });
   nested[0].second = unit.reading->first;
   for (Operation &top : unit.reading->ops())
@@ -70,10 +71,19 @@ Statement *statementOf(Operation *op) {
 }
 
 Operation *opOf(Statement &statement) {
-  if (statement.reading)
+  if (statement.reading) {
+    statement.reading->fill();
     return statement.reading->first;
+  }
   Statement *unit = unitOf(statement);
   return unit ? nestedIn(*unit)[numberIn(*unit, statement)].second : nullptr;
+}
+
+void fillHollow(Operation *op) {
+  op->walk<WalkOrder::PreOrder>([](Operation *inner) {
+    if (Statement *unit = inner->getNumRegions() ? UnitMark::statement(inner->getLoc()) : nullptr)
+      unit->reading->fill();
+  });
 }
 
 bool isCompound(Statement &statement) {
@@ -106,7 +116,7 @@ ValueName nameOf(StringRef text, Value value) {
 Value valueNamed(StringRef text, Mention definition, unsigned number) {
   auto [statement, index] = definition;
   if (index < statement->resultNames) {
-    Operation *op = opOf(*statement);
+    Operation *op = statement->reading ? statement->reading->first : opOf(*statement);
     if (op && op->getNumResults() == statement->resultNames)
       return number == 0 ? op->getResult(index) : Value();
     if (number >= groupSize(text, definition))

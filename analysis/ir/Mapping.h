@@ -11,8 +11,11 @@ Statement *unitHolding(Operation *op);
 /// The statement that spells `op`; null for an op that has no text, such as an implicit terminator.
 Statement *statementOf(Operation *op);
 
-/// The op that the statement starts with, or null.
+/// The op that the statement starts with, or null. It is not hollow, but ops in it may be.
 Operation *opOf(Statement &statement);
+
+/// Gives `op` and the ops in it their regions, if they are hollow.
+void fillHollow(Operation *op);
 
 /// Whether the statement's text holds more ops than the one that it starts with.
 bool isCompound(Statement &statement);

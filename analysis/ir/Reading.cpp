@@ -1,9 +1,18 @@
 #include "analysis/ir/Reading.h"
 
 #include "analysis/syntax/Scopes.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/OpImplementation.h"
 
 namespace tlsp {
+
+void Reading::fill() {
+  if (!std::exchange(hollow, false))
+    return;
+  IRMapping mapping;
+  for (auto [from, to] : llvm::zip(form->ops().front().getRegions(), first->getRegions()))
+    from.cloneInto(&to, mapping);
+}
 
 std::optional<Attribute> aliasValue(Statement &statement, const Ref &ref) {
   Body &top = *statement.section().bodies[0];

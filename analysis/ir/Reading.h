@@ -39,6 +39,8 @@ struct Reading {
   Extras &extras() { return *(more ? more : more = std::make_unique<Extras>()); }
   bool isOpened() const { return mode != Mode::Whole; }
   Extent extent() const { return isOpened() ? Extent::Shell : Extent::Whole; }
+  /// Gives a hollow op its regions.
+  void fill();
   /// There is one, unless the scanner could not tell two apart.
   auto ops() const {
     using Iterator = Block::iterator;
@@ -54,6 +56,9 @@ struct Reading {
   uint32_t generation = 0;
   Mode mode = Mode::Whole;
   bool needsLink = false, needsVerify = false;
+  /// The op's regions are still empty. Most ops of a model are never looked into, and their bodies
+  /// would be half of its memory.
+  bool hollow = false;
   /// A name could not be resolved as written.
   bool mislinked = false;
   /// The op's own checks failed or could not be run, whatever is inside it.

@@ -167,7 +167,9 @@ void Snippet::run(StringRef before, StringRef after, Problems &problems) {
       problems.back().related.push_back({rangeOf(note.getLocation()), messageOf(note)});
   });
 
-  AsmParserState state;
+  std::optional<AsmParserState> tracked;
+  AsmParserState *state =
+      takeOps && StringRef(text).drop_front(shift).contains('{') ? &tracked.emplace() : nullptr;
   auto onRegion = [&](Region &region, SMLoc next) {
     // Otherwise a stray `}` closed the wrapper early.
     if (next.getPointer() != text.data() + text.size()) {
@@ -182,7 +184,7 @@ void Snippet::run(StringRef before, StringRef after, Problems &problems) {
   llvm::SaveAndRestore active(SnippetHooks::current, this);
   Block block;
   ParserConfig config(&context, /*verifyAfterParse=*/false);
-  finished |= succeeded(parseAsmSourceFile(sources, &block, config, takeOps ? &state : nullptr));
+  finished |= succeeded(parseAsmSourceFile(sources, &block, config, state));
   if (!finished && problems.empty())
     problems.push_back(
         {tokenAt(document, home.begin), "MLIR cannot parse this, and gives no reason"});

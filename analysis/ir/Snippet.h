@@ -22,7 +22,8 @@ public:
   /// of detached ops, which die when the callback returns.
   struct Parsed {
     Region &region;
-    const AsmParserState &state;
+    /// Null if the text has no braces, and so nothing inside it that needs to be found again.
+    const AsmParserState *state;
     /// The document's offset for a place in the snippet.
     function_ref<Offset(SMLoc)> offsetOf;
     function_ref<Offset(Location)> offsetOfLocation;

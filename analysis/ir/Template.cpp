@@ -53,7 +53,7 @@ Template::Template(Snippet::Parsed parsed, StringRef text, ArrayRef<Mention> men
     }
     for (Region &region : op->getRegions())
       for (Block &block : region) {
-        const auto *definition = parsed.state.getBlockDef(&block);
+        const auto *definition = parsed.state ? parsed.state->getBlockDef(&block) : nullptr;
         for (BlockArgument argument : block.getArguments()) {
           argument.setLoc(nowhere);
           unsigned number = argument.getArgNumber();
@@ -72,7 +72,7 @@ Template::Template(Snippet::Parsed parsed, StringRef text, ArrayRef<Mention> men
     holdsUnregistered |= !isTop && !op->isRegistered();
     selfContained &= verifiesAlone(op) && !(isTop && op->hasTrait<OpTrait::IsTerminator>());
     op->setLoc(nowhere);
-    const auto *definition = parsed.state.getOpDef(op);
+    const auto *definition = parsed.state ? parsed.state->getOpDef(op) : nullptr;
     if (!definition)
       return;
     Offset at = parsed.offsetOf(definition->loc.Start);
@@ -99,7 +99,10 @@ Template::Template(Snippet::Parsed parsed, StringRef text, ArrayRef<Mention> men
   llvm::sort(stubs, llvm::less_first());
   for (auto [number, stub] : llvm::enumerate(stubs))
     stub.second->setLoc(StubMark::get(context, number));
-  selfContained &= !usesOwnResult;
+  if (!parsed.state && !llvm::hasSingleElement(ops()))
+    compounds.push_back(0);
+  selfContained &= !usesOwnResult && compounds.empty() && holder->getRegion(0).hasOneBlock() &&
+                   !ops().front().getDiscardableAttr(SymbolTable::getSymbolAttrName());
 }
 
 Template::~Template() {

@@ -24,6 +24,9 @@ struct Template {
   /// the statement expects of them. The blocks after it stand for the ops' successors.
   Block &ops() const { return holder->getRegion(0).front(); }
 
+  /// Whether a copy can do without its regions until somebody wants to look inside.
+  bool mayBeHollow() const { return selfContained && !capturesValues && compounds.empty(); }
+
   Operation *holder;
   /// Identifies the text, up to value names.
   uint64_t key = 0;
@@ -41,7 +44,7 @@ struct Template {
   bool usesOwnResult = false;
   /// The verifier's verdict depends on nothing outside the statement.
   bool selfContained = true;
-  /// It is `selfContained`, and one copy has passed.
+  /// It is `selfContained`, and has passed.
   bool verified = false;
 };
 

@@ -200,13 +200,25 @@ LogicalResult Verifier::verifySymbols(Statement &statement, Operation &op) {
   return failure((statement.reading->isOpened() ? check(&op) : op.walk(check)).wasInterrupted());
 }
 
+/// If this fails, the statement is verified where it stands, to say what is wrong and where.
+bool Verifier::verifyTemplate(Statement &statement) {
+  Template &form = *statement.reading->form;
+  if (form.verified)
+    return true;
+  Activity activity("verify", llvm::xxh3_64bits(slice(text, statement.range())),
+                    statement.range().size());
+  return form.verified = !activity.isQuarantined() && succeeded(mlir::verify(&form.ops().front()));
+}
+
 Result Verifier::verify(Statement &statement, Problems &problems) {
   Reading &reading = *statement.reading;
   if (!reading.form)
     return Result::Valid;
   Template &form = *reading.form;
-  if (form.verified && !reading.needsDominance && !reading.isOpened())
+  if (form.selfContained && !reading.needsDominance && !reading.isOpened() &&
+      verifyTemplate(statement))
     return Result::Valid;
+  reading.fill();
   Operation *top = reading.first;
   if (!top->isRegistered()) {
     StringRef name = top->getName().getStringRef();
@@ -229,7 +241,7 @@ Result Verifier::verify(Statement &statement, Problems &problems) {
   if (reading.isOpened() && !checksEverythingInside(top) && anyBlock(top, lacksTerminator))
     return Result::Flawed;
 
-  Result result = run(statement, "verify", problems, [&] {
+  return run(statement, "verify", problems, [&] {
     for (Operation &op : reading.ops()) {
       if (op.getNumSuccessors() && op.getNextNode())
         return LogicalResult(
@@ -247,11 +259,6 @@ Result Verifier::verify(Statement &statement, Problems &problems) {
     }
     return success();
   });
-  form.verified |= result == Result::Valid && problems.empty() && form.selfContained &&
-                   !reading.isOpened() && !isa<SymbolOpInterface>(top) &&
-                   !top->hasAttr(SymbolTable::getSymbolAttrName()) &&
-                   top->getName().getStringRef() != "linalg.index";
-  return result;
 }
 
 Result Verifier::verifyRegions(Statement &statement, Problems &problems) {

@@ -30,6 +30,7 @@ public:
 private:
   Result run(Statement &statement, StringRef step, Problems &problems,
              function_ref<LogicalResult()> check);
+  bool verifyTemplate(Statement &statement);
   Result judge(Statement &statement, const Diagnostic &diagnostic);
   Range rangeOf(Statement &statement, Location location);
   LogicalResult verifyDominance(Operation &op);

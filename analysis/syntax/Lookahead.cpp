@@ -118,6 +118,9 @@ bool opensRegion(StringRef text, Offset at, StringRef opName, bool insideBracket
   if (!insideBrackets &&
       llvm::is_contained<StringRef>({"func.func", "module", "builtin.module"}, opName))
     return true;
+  // `linalg.reduce { arith.addf }` names an op and holds none.
+  if (before.ends_with("linalg.reduce") || before.ends_with("linalg.map"))
+    return false;
   bool ownLine = endsLine(text, at + 1);
   if (first == '^' || first == '%')
     return first == '^' || ownLine || startsOpWithResults(text, next);

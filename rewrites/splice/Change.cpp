@@ -21,18 +21,25 @@ Statement *producerOf(Value value) {
 
 } // namespace
 
+void Change::sumUses() {
+  llvm::SmallMapVector<Value, int, 8> sums;
+  for (auto [value, more] : uses)
+    sums[value] += more;
+  uses.clear();
+  llvm::copy_if(sums, std::back_inserter(uses), [](auto sum) { return sum.second != 0; });
+}
+
 std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes) {
   std::vector<Edit> edits;
   DenseMap<Value, int> growth;
   SmallVector<Value> released;
   for (const Change &change : changes) {
     llvm::append_range(edits, change.edits);
-    for (auto [value, more] : change.uses)
-      if (more != 0) {
-        growth[value] += more;
-        if (more < 0)
-          released.push_back(value);
-      }
+    for (auto [value, more] : change.uses) {
+      growth[value] += more;
+      if (more < 0)
+        released.push_back(value);
+    }
   }
 
   DenseMap<Value, int> before;
@@ -56,8 +63,10 @@ std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes)
     Operation *producer = value.getDefiningOp();
     Statement *statement = producerOf(value);
     if (!statement || !llvm::all_of(producer->getResults(), isUnused) ||
-        isClaimed(statement->range()) ||
-        !(isEffectFree(producer) || wouldOpBeTriviallyDead(producer)) || isCompound(*statement) ||
+        isClaimed(statement->range()))
+      continue;
+    fillHollow(producer);
+    if (!(isEffectFree(producer) || wouldOpBeTriviallyDead(producer)) || isCompound(*statement) ||
         !document.program().isSound(*statement))
       continue;
     claims[statement->end()] = statement->begin();

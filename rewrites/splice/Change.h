@@ -15,12 +15,18 @@ struct Change {
   std::vector<Edit> edits;
   /// The text that the change depends on, which no other may touch at the same time.
   SmallVector<Range, 1> claims;
-  /// For each live value that the old or the new text names, how many more uses it will have.
-  llvm::SmallMapVector<Value, int, 4> uses;
+  /// Live values, and how many more uses they will have.
+  SmallVector<std::pair<Value, int>, 2> uses;
   /// Live values that will no longer go by their names.
   SmallVector<Value, 1> lost;
-  /// The change gives new names to values, or edits the users of one.
+  /// The statements below see a new name, or are edited to use another.
   bool touchesNames = false;
+  /// The new ops are known to be valid, and no rule of those asked about applies to them.
+  bool settles = false;
+
+  void addUses(Value value, int more) { uses.emplace_back(value, more); }
+  /// Leaves one entry in `uses` for each value whose count changes.
+  void sumUses();
 };
 
 /// Why an action is not carried out, in words for the user.

@@ -23,17 +23,12 @@ std::string asBase(StringRef hint) {
 
 } // namespace
 
-std::string NamePool::invent(StringRef text, Statement &place, StringRef base,
-                             function_ref<bool(StringRef)> accept) {
-  Statement *scope = enclosingFunction(text, place);
-  auto [entry, isNew] = functions.try_emplace(scope ? scope : &place.section());
-  Function &function = entry->second;
-  if (isNew)
-    entry->first->forEachMention(
-        [&](Mention mention) { function.mentioned.insert(mention.ref().name); });
-  for (unsigned &suffix = function.nextSuffix[base];;) {
+std::string NamePool::invent(StringRef base, function_ref<bool(StringRef)> accept) {
+  if (mentioned.empty())
+    function.forEachMention([&](Mention mention) { mentioned.insert(mention.ref().name); });
+  for (unsigned &suffix = nextSuffix[base];;) {
     std::string name = withSuffix(base, suffix++);
-    if (!isInner(name) && accept(name) && function.mentioned.insert(nameId(name)).second)
+    if (!isInner(name) && accept(name) && mentioned.insert(nameId(name)).second)
       return name;
   }
 }
@@ -127,7 +122,6 @@ void Naming::nameGroup(ValueRange values, bool grouped, bool atTop) {
     source = source ? source : sourceOf(value);
   std::string name = source ? slice(text, source.mention.range()).str() : "";
   if (!source || !isFree(name, source.mention, atTop)) {
-    invented = true;
     StringRef suggested = draft.suggestedName(values[0]);
     std::string base = asBase(!suggested.empty()                  ? suggested.str()
                               : source && !llvm::isDigit(name[1]) ? name
@@ -136,18 +130,18 @@ void Naming::nameGroup(ValueRange values, bool grouped, bool atTop) {
       return !heldNames.contains(nameId(each)) && isFree(each, {}, atTop);
     };
     if (atTop) {
-      name = pool.invent(text, *slot, base, accept);
+      name = pool.invent(base, accept);
     } else {
       for (unsigned suffix = 0; !accept(name = withSuffix(base, suffix)); ++suffix) {
       }
       pool.noteInner(name);
     }
-  } else if (atTop && source.mention.statement != slot) {
-    invented = true;
   }
-  if (atTop &&
-      (!source || source.mention.statement != slot || name != slice(text, source.mention.range())))
+  if (atTop && (!source || source.mention.statement != slot ||
+                name != slice(text, source.mention.range()))) {
     pool.expose(name);
+    exposed = true;
+  }
   inScope.insert(nameId(name));
   for (auto [number, value] : llvm::enumerate(values))
     spellings[value] = grouped ? name + "#" + std::to_string(number) : name;

@@ -7,13 +7,14 @@
 
 namespace tlsp {
 
-/// The value names in use, shared by the changes that are made to one version of a text, so that no
-/// two of them invent the same.
+/// The value names of one function, shared by the changes that are made to one version of a text,
+/// so that no two of them invent the same.
 class NamePool {
 public:
-  /// A name like `base` that the function around `place` does not mention and `accept` agrees to.
-  std::string invent(StringRef text, Statement &place, StringRef base,
-                     function_ref<bool(StringRef)> accept);
+  explicit NamePool(Statement &function) : function(function) {}
+
+  /// A name like `base` that the function does not mention and `accept` agrees to.
+  std::string invent(StringRef base, function_ref<bool(StringRef)> accept);
   /// Notes a name that a change makes visible to the statements below it.
   void expose(StringRef name) { exposed.insert(nameId(name)); }
   bool isExposed(StringRef name) const { return exposed.contains(nameId(name)); }
@@ -22,12 +23,9 @@ public:
   bool isInner(StringRef name) const { return inner.contains(nameId(name)); }
 
 private:
-  struct Function {
-    llvm::DenseSet<NameId> mentioned;
-    llvm::StringMap<unsigned> nextSuffix;
-  };
-  DenseMap<Statement *, Function> functions;
-  llvm::DenseSet<NameId> exposed, inner;
+  Statement &function;
+  llvm::DenseSet<NameId> mentioned, exposed, inner;
+  llvm::StringMap<unsigned> nextSuffix;
 };
 
 /// A value that survives keeps its name, and a replacement takes over the old value's, unless the
@@ -48,7 +46,8 @@ public:
   StringRef groupName(Value first) const {
     return StringRef(spellings.find(first)->second).split('#').first;
   }
-  bool inventedAny() const { return invented; }
+  /// Whether the statements below now see a name that they did not before.
+  bool exposedAny() const { return exposed; }
 
   /// The name that the op's printer suggests for a result or an argument.
   static std::string hintFor(Value value);
@@ -76,7 +75,7 @@ private:
   llvm::DenseSet<NameId> heldNames;
   /// The names given so far that are visible at the op being named.
   llvm::SetVector<NameId> inScope;
-  bool invented = false;
+  bool exposed = false;
 };
 
 } // namespace tlsp

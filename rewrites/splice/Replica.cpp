@@ -28,6 +28,7 @@ void Replicas::learn(const Rule &rule, Statement &statement, const Change &chang
   collectMentions(statement, Extent::Whole, mentions);
 
   Model model;
+  model.settles = change.settles;
   Offset done = 0;
   bool complete = true;
   forEachCode(written, {0, Offset(written.size())}, [&](Range code) {
@@ -81,8 +82,9 @@ std::optional<Change> Replicas::replicate(const Rule &rule, Statement &statement
   Edit &edit = change.edits.emplace_back(differenceOf(slice(text, statement.range()), written));
   edit.range = {statement.begin() + edit.range.begin, statement.begin() + edit.range.end};
   change.claims = {statement.range()};
+  change.settles = model->second.settles;
   for (auto [operand, more] : model->second.uses)
-    change.uses[throughViews(statement.reading->first->getOperand(operand))] += more;
+    change.addUses(throughViews(statement.reading->first->getOperand(operand)), more);
   return change;
 }
 

@@ -21,6 +21,7 @@ private:
     SmallVector<std::pair<std::string, std::optional<unsigned>>> pieces;
     /// By the number of an operand, how many more uses its value will have.
     SmallVector<std::pair<unsigned, int>> uses;
+    bool settles = false;
   };
   std::optional<uint64_t> keyOf(const Rule &rule, Statement &statement) const;
 

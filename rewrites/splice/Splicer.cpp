@@ -18,7 +18,8 @@ struct Rewritten {
 
 /// Where the new `%c0 = arith.constant 0` would repeat one that is in sight, uses that one.
 void reuseConstants(StringRef text, Draft &draft) {
-  Statement &first = *statementOf(draft.target());
+  Operation *place = draft.slots().back().original;
+  Statement &first = *statementOf(place);
   SmallVector<Operation *> constants;
   for (Operation *top : draft.contents(draft.slots().size() - 1))
     top->walk([&](Operation *op) {
@@ -38,8 +39,7 @@ void reuseConstants(StringRef text, Draft &draft) {
         !existing->getBlock()->isEntryBlock())
       continue;
     bool inReach = true;
-    for (Operation *up = draft.target();
-         up->getParentRegion() != existing->getParentRegion() && inReach;)
+    for (Operation *up = place; up->getParentRegion() != existing->getParentRegion() && inReach;)
       inReach = (up = up->getParentOp()) && !isOpaque(up) &&
                 !up->hasTrait<OpTrait::IsIsolatedFromAbove>();
     for (Operation *up = op->getParentOp(); up->getParentOp(); up = up->getParentOp())
@@ -114,7 +114,7 @@ llvm::Error countUses(Document &document, const Draft &draft, ArrayRef<Rewritten
         if (Value live = liveOf(throughViews(operand)))
           if (ValueName name = nameOf(text, live);
               name && !isInside(rewritten, name.mention.range()))
-            change.uses[throughViews(live)] += sign;
+            change.addUses(throughViews(live), sign);
     });
   };
   for (const Rewritten &each : rewritten) {
@@ -147,7 +147,8 @@ llvm::Error countUses(Document &document, const Draft &draft, ArrayRef<Rewritten
 llvm::Expected<Change> Splicer::splice(Draft &draft) {
   StringRef text = document.str();
   draft.dropUnusedNewOps();
-  reuseConstants(text, draft);
+  if (statementOf(draft.slots().back().original))
+    reuseConstants(text, draft);
 
   SmallVector<Rewritten> rewritten;
   SmallVector<Statement *> sources, statements;
@@ -171,10 +172,13 @@ llvm::Expected<Change> Splicer::splice(Draft &draft) {
              [](auto &a, auto &b) { return a.statement->begin() < b.statement->begin(); });
 
   Change change;
-  Naming naming(document, draft, names, statements);
+  Statement &target = *statementOf(draft.target());
+  Statement *scope = enclosingFunction(text, target);
+  scope = scope ? scope : &target.section();
+  Naming naming(document, draft, names.try_emplace(scope, *scope).first->second, statements);
   for (const Rewritten &each : rewritten)
     naming.nameSlot(*each.statement, each.ops);
-  change.touchesNames = naming.inventedAny();
+  change.touchesNames = naming.exposedAny();
   for (const Rewritten &each : rewritten) {
     Writer writer(document, draft, naming, scratch, *each.statement, sources);
     auto written =
@@ -211,10 +215,11 @@ llvm::Expected<Change> Splicer::splice(Draft &draft) {
       change.touchesNames = true;
       change.lost.push_back(live);
       if (!isInside(rewritten, nameOf(text, live).mention.range()))
-        change.uses[live] -= moved;
+        change.addUses(live, -moved);
       if (target && !isInside(rewritten, target.range()))
-        change.uses[throughViews(successor)] += moved;
+        change.addUses(throughViews(successor), moved);
     }
+  change.sumUses();
   if (change.edits.empty())
     return refusal("the text would stay as it is");
   llvm::sort(change.edits, [](const Edit &a, const Edit &b) { return a.range < b.range; });

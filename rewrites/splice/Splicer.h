@@ -18,7 +18,8 @@ private:
   Document &document;
   /// For the statements of printed text.
   StatementPool &scratch;
-  NamePool names;
+  /// By function; outside any, by section.
+  std::map<Statement *, NamePool> names;
 };
 
 } // namespace tlsp

@@ -47,11 +47,18 @@ StringRef trailingLocation(StringRef text, const Statement &statement) {
   return "";
 }
 
-std::string withoutTrailingBlanks(StringRef text) {
+std::string withoutStrayBlanks(StringRef text) {
   SmallVector<StringRef> lines;
   for (StringRef line : llvm::split(text.rtrim(), '\n'))
     lines.push_back(line.rtrim(' '));
-  return llvm::join(lines, "\n");
+  std::string joined = llvm::join(lines, "\n");
+  std::vector<Edit> doubled;
+  forEachCode(joined, {0, Offset(joined.size())}, [&](Range code) {
+    for (Offset at = code.begin + 1; at + 1 < code.end; ++at)
+      if (joined[at] == ' ' && joined[at + 1] == ' ' && !llvm::isSpace(joined[at - 1]))
+        doubled.push_back({{at, at + 1}, ""});
+  });
+  return applyEdits(joined, doubled);
 }
 
 template <typename T>
@@ -335,7 +342,7 @@ std::string Writer::writePrinted(Operation *op, StringRef indent, bool checked) 
   op->print(out, state);
   if (!aliases)
     aliases.emplace(document, slot, sources);
-  printed = aliases->abbreviate(withoutTrailingBlanks(printed));
+  printed = aliases->abbreviate(withoutStrayBlanks(printed));
   Fragment fragment(scratch, printed);
   if (fragment.statements().size() != 1) {
     problem =
@@ -374,18 +381,20 @@ std::string Writer::writePrinted(Operation *op, StringRef indent, bool checked) 
   Offset done = statement.nameRange().end;
   for (auto [body, number] : llvm::zip(statement.bodies, regions)) {
     written += copy(pattern, statement, {done, body->range().begin}, indent);
+    // `linalg.reduce` opens its region on a line that is itself indented.
+    std::string outer = (indent + indentationAt(printed, body->range().begin)).str();
     auto printedLabels = llvm::make_filter_range(
         body->statements, [](Statement *s) { return s->kind == Kind::Label; });
     auto label = printedLabels.begin();
     for (Block &block : op->getRegion(number)) {
       if (label != printedLabels.end() &&
           (!block.isEntryBlock() || *label == body->statements[0])) {
-        written += "\n" + indent.str() + copy(pattern, **label, (*label)->range(), indent);
+        written += "\n" + outer + copy(pattern, **label, (*label)->range(), indent);
         ++label;
       }
-      written += writeBlock(block, indent, checked);
+      written += writeBlock(block, outer, checked);
     }
-    written += "\n" + indent.str();
+    written += "\n" + outer;
     done = body->range().end;
   }
   written += copy(pattern, statement, {done, statement.end()}, indent);

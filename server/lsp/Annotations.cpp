@@ -103,18 +103,21 @@ Reply inlayHints(const Request &request) {
     ValueName name = nameOf(text, value);
     return name ? name.spelling(text) : "?";
   };
-  DenseMap<Attribute, std::string> maps;
   request.tree().forEachStatement(range, [&](Statement &statement) {
-    for (auto [index, ref] : llvm::enumerate(statement.refs))
-      if (ref.sigil == '#' && ref.role == Ref::Role::Use)
-        if (auto map =
-                dyn_cast_or_null<AffineMapAttr>(aliasValue(statement, ref).value_or(Attribute()))) {
-          std::string &label = maps[map];
-          if (label.empty())
-            llvm::raw_string_ostream(label) << map.getValue();
-          add(Mention{&statement, unsigned(index)}.range().end, label);
-        }
-    Operation *op = statement.kind == Statement::Kind::Op ? opOf(statement) : nullptr;
+    for (auto [index, ref] : llvm::enumerate(statement.refs)) {
+      Mention use{&statement, unsigned(index)};
+      Mention alias = ref.sigil == '#' && ref.role == Ref::Role::Use
+                          ? definitionOf(request.tree(), use)
+                          : Mention();
+      StringRef value =
+          alias ? text.slice(alias.range().end, alias.statement->end()).ltrim(" =") : "";
+      if (value.consume_front("affine_map<") && value.consume_back(">") && !value.contains('\n'))
+        add(use.range().end, value);
+    }
+    Operation *op = statement.kind == Statement::Kind::Op &&
+                            (!statement.bodies.empty() || statement.name(text).contains(".for"))
+                        ? opOf(statement)
+                        : nullptr;
     if (!op || !isa<LoopLikeOpInterface, linalg::GenericOp>(op) ||
         unitOf(statement)->reading->unverified)
       return;

@@ -275,7 +275,7 @@ private:
       if (!each.trial && each.file->allSuggestions()) {
         dispatch(each.message);
       } else if (each.trial && (descriptor < 0 || isReadable(descriptor))) {
-        const Evidence &evidence = engine.finishTrial(*each.trial);
+        Evidence evidence = engine.finishTrial(*each.trial);
         connection.reply(each.message["id"], dump(describe(evidence)));
         if (evidence.outcome == Evidence::Outcome::Differs)
           each.file->forgetStatements();

@@ -65,6 +65,23 @@ void setLimit(int resource, rlim_t wanted, bool mayRaise) {
   setrlimit(resource, &limit);
 }
 
+/// Page faults are a sixth of the time that opening a model takes. This reserves address space for
+/// the heap, which costs no memory until it is used, and lets the kernel back it with huge pages.
+void useHugePages() {
+  constexpr int kReserve = 512 << 20, kLargestOnHeap = 32 << 20;
+  rlimit space;
+  if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur != RLIM_INFINITY)
+    return;
+  mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
+  mallopt(M_TRIM_THRESHOLD, 2 * kReserve);
+  mallopt(M_TOP_PAD, kReserve);
+  auto start = llvm::alignTo(reinterpret_cast<uintptr_t>(sbrk(0)),
+                             llvm::sys::Process::getPageSizeEstimate());
+  void *volatile growth = malloc(kLargestOnHeap / 2);
+  madvise(reinterpret_cast<void *>(start), kReserve, MADV_HUGEPAGE);
+  free(growth);
+}
+
 void confine() {
   setLimit(RLIMIT_CORE, 0, false);
   setLimit(RLIMIT_STACK, kStackSize, true);
@@ -74,8 +91,7 @@ void confine() {
   std::set_new_handler([] { die(Child::Shared::OutOfMemory); });
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { die(Child::Shared::OutOfMemory); });
-  // Growing the heap in large steps saves thousands of system calls on opening a model.
-  mallopt(M_TOP_PAD, 4 << 20);
+  useHugePages();
 
   struct sigaction action = {};
   action.sa_handler = watch;
