@@ -1,10 +1,12 @@
 // Starts, restarts and stops the server.
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
   LanguageClient,
   RevealOutputChannelOn,
   State,
+  type Executable,
 } from "vscode-languageclient/node";
 import { resolveMenuAction } from "./apply";
 import { served } from "./documents";
@@ -26,6 +28,8 @@ class Client extends LanguageClient {
 export class Server implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("tensor-lsp", { log: true });
   private client: Client | undefined;
+  /** What the latest restart runs. */
+  private program: Executable | undefined;
   /** Restarts queue up here, since a client that is starting cannot be stopped. */
   private settled = Promise.resolve();
   private readonly statuses = new Map<string, Status>();
@@ -34,7 +38,7 @@ export class Server implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
   private readonly listeners = vscode.Disposable.from(
     vscode.workspace.onDidChangeConfiguration((event) => this.reconfigure(event)),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => this.followSettings()),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => this.statuses.delete(uri.toString())),
   );
 
@@ -56,7 +60,9 @@ export class Server implements vscode.Disposable {
   }
 
   restart(): Promise<void> {
-    this.settled = this.stop().then(() => this.start());
+    const program = this.configuredProgram();
+    this.program = program;
+    this.settled = this.stop().then(() => this.start(program));
     return this.settled;
   }
 
@@ -71,15 +77,23 @@ export class Server implements vscode.Disposable {
     this.listeners.dispose();
   }
 
-  private async start(): Promise<void> {
+  private configuredProgram(): Executable {
     const command = chooseProgram({
       configured: settings().get("server.path", ""),
       bundled: this.bundled,
       workspaceFolder: vscode.workspace.workspaceFolders?.[0]?.uri.fsPath,
       trusted: vscode.workspace.isTrusted,
     });
-    this.log.info(`Starting ${command}`);
-    this.client = this.createClient(command);
+    return { command, args: [...settings().get<string[]>("server.arguments", [])] };
+  }
+
+  private async followSettings(): Promise<void> {
+    if (!isDeepStrictEqual(this.program, this.configuredProgram())) await this.restart();
+  }
+
+  private async start(program: Executable): Promise<void> {
+    this.log.info(`Starting ${program.command}`);
+    this.client = this.createClient(program);
     this.client.onDidChangeState(() => {
       this.statuses.clear();
       this.changed.fire();
@@ -88,30 +102,25 @@ export class Server implements vscode.Disposable {
       this.statuses.set(status.uri, status);
       this.changed.fire();
     });
-    await this.client.start().catch(() => void explainFailedStart(command));
+    await this.client.start().catch(() => void explainFailedStart(program.command));
   }
 
-  private createClient(command: string): Client {
-    const client: Client = new Client(
-      "tensorLsp",
-      "tensor-lsp",
-      { command, args: settings().get<string[]>("server.arguments", []) },
-      {
-        documentSelector: served,
-        initializationOptions: () => ({ clientCommands: true, rules: settings().get("rules") }),
-        markdown: { isTrusted: { enabledCommands: ["tensorLsp.preview", "tensorLsp.apply"] } },
-        middleware: { resolveCodeAction: (action) => resolveMenuAction(client, action) },
-        initializationFailedHandler: () => false,
-        outputChannel: this.log,
-        traceOutputChannel: traceChannel(this.log),
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
-      },
-    );
+  private createClient(program: Executable): Client {
+    const client: Client = new Client("tensorLsp", "tensor-lsp", program, {
+      documentSelector: served,
+      initializationOptions: () => ({ clientCommands: true, rules: settings().get("rules") }),
+      markdown: { isTrusted: { enabledCommands: ["tensorLsp.preview", "tensorLsp.apply"] } },
+      middleware: { resolveCodeAction: (action) => resolveMenuAction(client, action) },
+      initializationFailedHandler: () => false,
+      outputChannel: this.log,
+      traceOutputChannel: traceChannel(this.log),
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+    });
     return client;
   }
 
   private async reconfigure(event: vscode.ConfigurationChangeEvent): Promise<void> {
-    if (event.affectsConfiguration("tensorLsp.server")) return this.restart();
+    await this.followSettings();
     if (!event.affectsConfiguration("tensorLsp.rules")) return;
     const client = await this.connection();
     await client.sendNotification(DidChangeConfigurationNotification.type, {
