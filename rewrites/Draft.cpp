@@ -427,9 +427,13 @@ void Draft::adoptRegions(Operation *made, Operation *live) {
 std::pair<OwningOpRef<ModuleOp>, OwningOpRef<ModuleOp>> Draft::asFunctions() const {
   SmallVector<Operation *> liveOps, draftOps;
   SmallVector<Value> liveOutputs, draftOutputs;
+  llvm::BitVector changed = changedSlots();
   for (auto [index, slot] : llvm::enumerate(slotList)) {
     liveOps.push_back(slot.original);
     llvm::append_range(draftOps, contents(index));
+    // What has not changed needs no comparing, and may have a type that cannot be compared.
+    if (!changed[index] && index + 1 < slotList.size())
+      continue;
     llvm::append_range(liveOutputs, slot.kept);
     llvm::append_range(draftOutputs, slot.fence->getOperands());
   }

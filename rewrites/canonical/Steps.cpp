@@ -1,6 +1,7 @@
 #include "rewrites/canonical/Steps.h"
 
 #include "analysis/ir/Placeholders.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/DialectInterface.h"
 
@@ -137,7 +138,7 @@ bool fold(Draft &draft) {
 
 bool onlySwapsOperands(const Draft &draft) {
   Operation *made = draft.op(), *live = draft.target();
-  if (!made || !made->hasTrait<OpTrait::IsCommutative>())
+  if (!made || !(made->hasTrait<OpTrait::IsCommutative>() || isa<arith::CmpIOp>(made)))
     return false;
   auto operands =
       llvm::map_to_vector(made->getOperands(), [&](Value value) { return draft.original(value); });

@@ -25,7 +25,8 @@ struct Step {
 /// good until the context ends, though a dialect that is loaded later may have more.
 ArrayRef<Step> stepsFor(OperationName name);
 
-/// Whether the draft's op is commutative and has its old operands in another order.
+/// Whether the draft's op is commutative, or a comparison, and has its old operands in another
+/// order.
 bool onlySwapsOperands(const Draft &draft);
 
 } // namespace tlsp::canonical

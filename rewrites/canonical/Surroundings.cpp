@@ -32,7 +32,8 @@ bool hasUnreachableBlock(Region &region) {
 }
 
 bool takesMeaningFromParent(Operation *op) {
-  return op->hasTrait<OpTrait::IsTerminator>() ||
+  // The verifiers of OpenACC read the data clauses before an op, which have effects.
+  return op->getName().getDialectNamespace() == "acc" || op->hasTrait<OpTrait::IsTerminator>() ||
          isa<linalg::IndexOp, ParallelCombiningOpInterface>(op) ||
          isa_and_nonnull<vector::MaskOp>(op->getParentOp());
 }

@@ -1,9 +1,11 @@
 #include "rewrites/canonical/Tidying.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "rewrites/canonical/Steps.h"
 #include "rewrites/common/Attributes.h"
 #include "rewrites/common/Ops.h"
 
@@ -30,6 +32,19 @@ void foldDegenerateOps(const Outcome &outcome) {
   }
 }
 
+/// These two ops demand the same static sizes of both operands, and the cast folders give them to
+/// one. MLIR's driver gets away with it because another pattern follows before the verifier does.
+void alignStaticSizes(const Outcome &outcome) {
+  for (Operation *op : outcome.newOps())
+    if (isa<linalg::BroadcastOp, linalg::TransposeOp>(op))
+      for (const Step &step : stepsFor(op->getName()))
+        if (step.name == "InferStaticShapeOfOperands") {
+          outcome.draft.rewriter().setInsertionPoint(op);
+          (void)step.pattern->matchAndRewrite(op, outcome.draft.rewriter());
+          return;
+        }
+}
+
 /// Code that was unused before the step stays: it may be the line just typed.
 void eraseOrphans(Draft &draft) {
   SmallVector<Operation *> ops;
@@ -52,6 +67,8 @@ void tidy(const Outcome &outcome) {
   if (outcome.op->getNumSuccessors() > 0)
     (void)eraseUnreachableBlocks(draft.rewriter(),
                                  draft.copyOf(outcome.op->getParentOp())->getRegions());
+  if (outcome.step.starts_with("FoldTensorCast"))
+    alignStaticSizes(outcome);
   foldDegenerateOps(outcome);
   draft.dropUnusedNewOps();
   if (Operation *heir = draft.op() ? nullptr : outcome.successor()) {

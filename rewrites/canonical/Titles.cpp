@@ -43,6 +43,8 @@ const char *knownTitle(StringRef step) {
       .Case("WhileMoveIfDown", "Move the scf.if before the condition into the body of {0}")
       .Case("WhileOpAlignBeforeArgs", "Pass the values of {0} on in the order in which they come")
       .Case("SimplifyDeadAlloc", "Remove the {0} that is never read, with its stores")
+      .Case("FoldWaw", "Skip the earlier write that {0} overwrites")
+      .Case("SwapTransposeWithBroadcast", "Transpose before broadcasting, which moves less data")
       .Case("StepCompareFolder", "Fold the comparison of {0} to a constant")
       .Case("FoldTargetTensorCast", "Fold the tensor.cast that follows into {0}")
       .Case("DeduplicateAffineMinMaxExpressions", "Drop the repeated expressions of {0}")
@@ -90,6 +92,11 @@ std::string titleOfUpdate(const Outcome &outcome, Operation *successor, const Na
     return formatv("Simplify the index expressions of {0}", nameOf(op));
   if (successor->getAttr("in_bounds") != op->getAttr("in_bounds"))
     return formatv("Mark {0} as in bounds", nameOf(op));
+  if (!llvm::equal(successor->getOperandTypes(), op->getOperandTypes()) &&
+      successor->getNumOperands() == op->getNumOperands())
+    return formatv("Give {0} the static sizes that are known", nameOf(op));
+  if (successor->getNumOperands() < op->getNumOperands())
+    return formatv("Drop the redundant operands of {0}", nameOf(op));
   return formatv("Simplify {0}", nameOf(op));
 }
 

@@ -41,7 +41,6 @@ bool innerConditionMayBePoison(const Outcome &outcome);
 // Tensors.cpp
 bool dropsOtherAxes(const Outcome &outcome);
 bool padsNegatively(const Outcome &outcome);
-bool regroupsDynamicSizes(const Outcome &outcome);
 bool insertsWithStride(const Outcome &outcome);
 bool writesOnlyPart(const Outcome &outcome);
 bool copyConverts(const Outcome &outcome);
@@ -51,6 +50,8 @@ bool reinterpretsDynamicLayout(const Outcome &outcome);
 bool bufferMayChange(const Outcome &outcome);
 
 // Vectors.cpp
+bool isMasked(const Outcome &outcome);
+bool shiftsUnknownBound(const Outcome &outcome);
 bool ignoresEnclosingMask(const Outcome &outcome);
 bool writesBackMasked(const Outcome &outcome);
 bool masksNothingWithPassthru(Operation *op);
@@ -72,12 +73,12 @@ bool dropsBroadcast(const Outcome &outcome);
 bool multipliesNarrowConstants(Operation *op);
 bool comparesUnsigned(const Outcome &outcome);
 bool castsBetweenBoolAndFloat(const Outcome &outcome);
-bool negatesInteger(const Outcome &outcome);
+bool takesIntegers(const Outcome &outcome);
 bool clampHasEffect(const Outcome &outcome);
+bool clampsAtBothZeros(const Outcome &outcome);
 bool slicesToTheEnd(const Outcome &outcome);
-bool poolsFloats(const Outcome &outcome);
+bool takesFloats(const Outcome &outcome);
 bool needsRank(Operation *op);
-bool reshapesConstantToInferredSize(Operation *op);
 
 /// The value of a constant, or null.
 Attribute constantOf(Value value);

@@ -29,15 +29,6 @@ bool hasNegativePadding(tensor::PadOp pad) {
          llvm::any_of(pad.getMixedHighPad(), isNegative);
 }
 
-bool hasAmbiguousGroup(Operation *reshape, Value expanded) {
-  auto type = cast<ShapedType>(expanded.getType());
-  auto groups = cast<ArrayAttr>(reshape->getAttr(getReassociationAttrName()));
-  return llvm::any_of(groups.getAsRange<ArrayAttr>(), [&](ArrayAttr group) {
-    return llvm::count_if(group.getAsRange<IntegerAttr>(),
-                          [&](IntegerAttr axis) { return type.isDynamicDim(axis.getInt()); }) > 1;
-  });
-}
-
 } // namespace
 
 bool dropsOtherAxes(const Outcome &outcome) {
@@ -55,12 +46,6 @@ bool padsNegatively(const Outcome &outcome) {
     auto pad = dyn_cast<tensor::PadOp>(slot.original);
     return pad && hasNegativePadding(pad);
   });
-}
-
-bool regroupsDynamicSizes(const Outcome &outcome) {
-  Operation *collapse = outcome.op->getOperand(0).getDefiningOp();
-  return hasAmbiguousGroup(outcome.op, outcome.op->getResult(0)) ||
-         hasAmbiguousGroup(collapse, collapse->getOperand(0));
 }
 
 bool insertsWithStride(const Outcome &outcome) {

@@ -1,6 +1,7 @@
 // Faults of the tosa dialect.
 
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "rewrites/canonical/faults/Faults.h"
 
@@ -67,7 +68,7 @@ bool castsBetweenBoolAndFloat(const Outcome &outcome) {
   return isa<FloatType>(from) && to.isInteger(1);
 }
 
-bool negatesInteger(const Outcome &outcome) { return !isa<FloatType>(inputElementOf(outcome.op)); }
+bool takesIntegers(const Outcome &outcome) { return !takesFloats(outcome); }
 
 bool clampHasEffect(const Outcome &outcome) {
   auto clamp = cast<tosa::ClampOp>(outcome.op);
@@ -76,6 +77,16 @@ bool clampHasEffect(const Outcome &outcome) {
   return inputElementOf(clamp).isUnsignedInteger() &&
          !(cast<IntegerAttr>(clamp.getMinVal()).getValue().isZero() &&
            cast<IntegerAttr>(clamp.getMaxVal()).getValue().isAllOnes());
+}
+
+bool clampsAtBothZeros(const Outcome &outcome) {
+  auto outer = cast<tosa::ClampOp>(outcome.op);
+  auto inner = outer.getInput().getDefiningOp<tosa::ClampOp>();
+  auto areBothZeros = [](Attribute a, Attribute b) {
+    return a != b && matchPattern(a, m_AnyZeroFloat()) && matchPattern(b, m_AnyZeroFloat());
+  };
+  return areBothZeros(outer.getMinVal(), inner.getMinVal()) ||
+         areBothZeros(outer.getMaxVal(), inner.getMaxVal());
 }
 
 bool slicesToTheEnd(const Outcome &outcome) {
@@ -89,7 +100,7 @@ bool slicesToTheEnd(const Outcome &outcome) {
   });
 }
 
-bool poolsFloats(const Outcome &outcome) { return isa<FloatType>(inputElementOf(outcome.op)); }
+bool takesFloats(const Outcome &outcome) { return isa<FloatType>(inputElementOf(outcome.op)); }
 
 bool needsRank(Operation *op) {
   auto isUnranked = llvm::IsaPred<UnrankedTensorType>;
@@ -98,11 +109,6 @@ bool needsRank(Operation *op) {
     return false;
   return isa<tosa::ClampOp, tosa::ResizeOp, tosa::SliceOp>(op) ||
          (op->getNumOperands() > 0 && llvm::all_of(op->getOperands(), constantOf));
-}
-
-bool reshapesConstantToInferredSize(Operation *op) {
-  auto values = dyn_cast_if_present<DenseElementsAttr>(constantOf(op->getOperand(0)));
-  return values && !values.isSplat() && llvm::is_contained(sizesOf(op->getOperand(1)), -1);
 }
 
 } // namespace tlsp::canonical

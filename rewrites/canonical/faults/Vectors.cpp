@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/ShapedOpInterfaces.h"
 #include "rewrites/canonical/faults/Faults.h"
 
 namespace tlsp::canonical {
@@ -64,14 +65,25 @@ SmallVector<std::pair<bool, int64_t>> runsOf(VectorType source, VectorType resul
 
 } // namespace
 
+bool isMasked(const Outcome &outcome) { return isa<vector::MaskOp>(outcome.op->getParentOp()); }
+
+bool shiftsUnknownBound(const Outcome &outcome) {
+  auto slice = cast<vector::ExtractStridedSliceOp>(outcome.op);
+  OperandRange bounds = slice.getSource().getDefiningOp()->getOperands();
+  return llvm::any_of(llvm::seq(slice.getOffsets().size()), [&](size_t axis) {
+    int64_t least = getConstantIntValue(bounds[axis]).value_or(INT64_MIN), shifted = 0;
+    bool isSize = bounds[axis].getDefiningOp<ShapedDimOpInterface>();
+    return !isSize && llvm::SubOverflow(least, numberAt(slice.getOffsets(), axis), shifted);
+  });
+}
+
 bool ignoresEnclosingMask(const Outcome &outcome) {
-  if (!isa<vector::MaskOp>(outcome.op->getParentOp()))
+  if (!isMasked(outcome))
     return false;
   if (auto reduction = dyn_cast<vector::ReductionOp>(outcome.op))
     return !reduction.getAcc();
   // A fold in place only looks through a cast or proves the access to be in bounds.
-  return !isa<vector::MultiDimReductionOp>(outcome.op) &&
-         (outcome.step != "fold" || !outcome.draft.op());
+  return outcome.step != "fold" || !outcome.draft.op();
 }
 
 bool writesBackMasked(const Outcome &outcome) {
