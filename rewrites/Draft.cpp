@@ -386,10 +386,17 @@ void Draft::dropUnusedNewOps() {
   auto isWritten = [&](Operation *op) {
     return originals.contains(op) && !op->hasTrait<OpTrait::IsTerminator>();
   };
+  // An op that was unused to begin with may be the line just typed, so its replacement stays.
+  auto replacesUnused = [&](Operation *op) {
+    return targetOp->use_empty() && llvm::any_of(op->getResults(), [&](Value result) {
+             return nameSource(result) && nameSource(result).getDefiningOp() == targetOp;
+           });
+  };
   // Backwards in post-order, a user comes before its producers and a parent before its children.
   llvm::SmallPtrSet<Operation *, 8> gone;
   for (Operation *op : llvm::reverse(added))
-    if (!gone.contains(op) && op->use_empty() && isRemovable(op) && !holdsOp(op, isWritten)) {
+    if (!gone.contains(op) && op->use_empty() && isRemovable(op) && !holdsOp(op, isWritten) &&
+        !replacesUnused(op)) {
       op->walk([&](Operation *inner) { gone.insert(inner); });
       builder.eraseOp(op);
     }

@@ -54,7 +54,8 @@ struct Rule {
   /// `match` and its rewrite read nothing but the op, its regions, the types of the values that it
   /// uses, and the constants that those regions capture. Equal statements then share one answer.
   bool local;
-  /// Never changes `op`, which is verified and part of the live IR.
+  /// Never changes `op`, which is verified and part of the live IR. A linalg op among its producers
+  /// may lack its body: call `fillHollow` before looking into one.
   Verdict (*match)(Operation *op, const Names &names);
 };
 

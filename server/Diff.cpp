@@ -97,7 +97,7 @@ std::string unifiedHunks(StringRef text, ArrayRef<Edit> edits, size_t context) {
       } while (!edits.empty() && startOfLine(text, edits[0].range.begin) <= end);
       StringRef before = text.slice(std::exchange(done, end), end);
       compare(splitLines(before), splitLines(applyEdits(before, block)), rows);
-    } while (!edits.empty() && edits[0].range.begin < linesLater(done, 2 * context + 1));
+    } while (!edits.empty() && edits[0].range.begin <= linesLater(done, 2 * context + 1));
     keepUpTo(linesLater(done, context));
 
     size_t first = line + trim(rows, context);

@@ -247,6 +247,13 @@ bool Builder::instantiate(Statement &statement, const Place &place, Problems &pr
     if (!reading.first)
       reading.first = reading.last;
   }
+  // An op is cloned before its results are known, so uses of them still point into the template.
+  if (form.usesOwnResult)
+    for (Operation &top : reading.ops())
+      top.walk([&](Operation *op) {
+        for (OpOperand &operand : op->getOpOperands())
+          operand.set(mapping.lookupOrDefault(operand.get()));
+      });
   return true;
 }
 

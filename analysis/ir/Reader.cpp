@@ -213,12 +213,15 @@ void Reader::explain(const Source &source, bool mentionsForeign, Problems &probl
     problems.clear();
   } else if (std::optional<std::string> removed = describeRemoved(op)) {
     problem = {source.statement.nameRange(), *removed};
-  } else if (StringRef word = slice(source.text, problem.range); says({"not found for custom op", "is unknown (tried"}) && !word.contains('.')) {
+  } else if (StringRef word = slice(source.text, problem.range);
+             says({"not found for custom op", "is unknown (tried"}) && !word.contains('.')) {
     // MLIR takes any word that it does not expect for the start of another op.
+    problem.related.clear();
     if (problem.range != source.statement.nameRange())
       problem.message = ("unexpected `" + word + "`").str();
     else if (says({"not found for custom op"}))
-      problem.message = ("custom op '" + word + "' is unknown; an op's name starts with its dialect").str();
+      problem.message =
+          ("custom op '" + word + "' is unknown; an op's name starts with its dialect").str();
   }
 }
 

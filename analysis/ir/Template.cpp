@@ -3,6 +3,7 @@
 #include "analysis/ir/Marks.h"
 #include "analysis/ir/Placeholders.h"
 #include "analysis/syntax/Lexing.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/SymbolTable.h"
 
 namespace tlsp {
@@ -103,6 +104,13 @@ Template::Template(Snippet::Parsed parsed, StringRef text, ArrayRef<Mention> men
     compounds.push_back(0);
   selfContained &= !usesOwnResult && compounds.empty() && holder->getRegion(0).hasOneBlock() &&
                    !ops().front().getDiscardableAttr(SymbolTable::getSymbolAttrName());
+}
+
+bool Template::mayBeHollow() const {
+  // Rules follow chains of broadcasts, and check the body of each.
+  Operation &op = ops().front();
+  return selfContained && !capturesValues &&
+         (op.getNumRegions() == 0 || (isa<linalg::LinalgOp>(op) && !isa<linalg::BroadcastOp>(op)));
 }
 
 Template::~Template() {

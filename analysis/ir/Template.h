@@ -24,8 +24,8 @@ struct Template {
   /// the statement expects of them. The blocks after it stand for the ops' successors.
   Block &ops() const { return holder->getRegion(0).front(); }
 
-  /// Whether a copy can do without its regions until somebody wants to look inside.
-  bool mayBeHollow() const { return selfContained && !capturesValues && compounds.empty(); }
+  /// Whether a copy can do without its regions until it is the subject of a question.
+  bool mayBeHollow() const;
 
   Operation *holder;
   /// Identifies the text, up to value names.

@@ -241,7 +241,8 @@ bool Scanner::crossLineBreak(Progress &progress) {
   size_t own = indentOf(progress.begin), indent = indentOf(next);
   if (text[next] == '}' && balance > 0 && indent < own)
     return false;
-  if (!startsStatement(text, next, {progress.end, inside, indent <= own})) {
+  if ((inside && progress.statement.tooDeep) ||
+      !startsStatement(text, next, {progress.end, inside, indent <= own})) {
     progress.at = next;
     return true;
   }

@@ -3,6 +3,8 @@
 # MLIR's exported targets pull in the shared libLLVM. With the archives the program starts in a
 # quarter of the time and needs no LLVM where it runs.
 
+include_guard(GLOBAL)
+
 find_program(LLVM_CONFIG NAMES llvm-config-22)
 if(LLVM_CONFIG)
   execute_process(COMMAND "${LLVM_CONFIG}" --prefix OUTPUT_VARIABLE llvm_prefix

@@ -46,11 +46,18 @@ std::string itemText(StringRef label, ItemKind kind, StringRef detail, Json more
   return ",\"newText\":" + dump(inserted) + "}," + dump(more).substr(1);
 }
 
+/// The statement that is being typed: blanks after it do not belong to it yet.
+Statement &statementBefore(const Tree &tree, Offset cursor) {
+  StringRef typed = tree.str().slice(lineStart(tree.str(), cursor), cursor),
+            code = typed.rtrim(" \t");
+  return tree.statementAt(code.empty() ? cursor : cursor - (typed.size() - code.size()));
+}
+
 class Completer {
 public:
   explicit Completer(const Request &request)
       : request(request), text(request.text()), cursor(request.cursor()),
-        statement(request.tree().statementAt(cursor)) {}
+        statement(statementBefore(request.tree(), cursor)) {}
 
   std::string run() {
     Offset line = lineStart(text, cursor), begin = cursor;

@@ -40,14 +40,14 @@ void describeRewrite(const Request &request, const Finding &finding, Statement &
     auto edits = request.engine.edits(request.document, rule, statement, Gating::None);
     if (edits) {
       out.text(finding.text + " (`" + rule.id + "`)", /*bold=*/true);
-      std::string diff = unifiedHunks(request.text(), *edits, 0);
-      out.code("diff", clipped(StringRef(diff).split('\n').second));
       std::string argument =
           percentEncode(dump(Json::array({Target{{&rule}, finding.range.begin}.json(request)})));
       if (request.client.commands && request.client.markdown)
         out.trusted("[Preview](command:tensorLsp.preview?" + argument +
                     ") · [Apply](command:tensorLsp.apply?" + argument + ")");
-      return;
+      // Last, since an editor cuts a tall hover off.
+      std::string diff = unifiedHunks(request.text(), *edits, 0);
+      return out.code("diff", clipped(StringRef(diff).split('\n').second));
     }
     reason = llvm::toString(edits.takeError());
   }

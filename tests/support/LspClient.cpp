@@ -57,7 +57,8 @@ LspClient::LspClient(const Json &patch, const std::string &binary)
   Json params = kCapableEditor;
   params.merge_patch(patch);
   capabilities = request("initialize", params)["capabilities"];
-  encoding = capabilities["positionEncoding"] == "utf-8" ? Encoding::Utf8 : Encoding::Utf16;
+  encoding =
+      lookup(capabilities, "/positionEncoding") == "utf-8" ? Encoding::Utf8 : Encoding::Utf16;
   notify("initialized", Json::object());
 }
 
@@ -77,6 +78,7 @@ int LspClient::finish() {
 }
 
 void LspClient::sendBytes(const std::string &bytes) {
+  sent = std::chrono::steady_clock::now();
   if (!writeAll(input, {bytes}))
     throw std::runtime_error("the server has gone");
 }
@@ -105,6 +107,7 @@ void LspClient::receive() {
       throw std::runtime_error("the server has gone, or does not answer");
     frames.feed({buffer, size_t(size)});
   }
+  received = std::chrono::steady_clock::now();
   Json message = Json::parse(frame->body);
   if (!message.contains("method")) {
     responses.emplace(message.at("id"), message);
@@ -138,10 +141,12 @@ void LspClient::open(const std::string &marked, const std::string &name) {
            {{"uri", uri}, {"languageId", "mlir"}, {"version", ++file.version}, {"text", plain}}}});
 }
 
-void LspClient::edit(Range range, const std::string &with) {
+void LspClient::edit(Range range, const std::string &with, bool asWholeText) {
   File &file = files.at(uri);
   Json change{{"range", positions().json(range)}, {"text", with}};
   file.text.replace(range, with);
+  if (asWholeText)
+    change = {{"text", text()}};
   cursor = Shift{range, Offset(with.size())}(cursor);
   notify("textDocument/didChange", {{"textDocument", {{"uri", uri}, {"version", ++file.version}}},
                                     {"contentChanges", Json::array({change})}});

@@ -4,6 +4,7 @@
 #include "server/wire/Frames.h"
 #include "server/wire/Positions.h"
 
+#include <chrono>
 #include <functional>
 #include <map>
 
@@ -39,7 +40,7 @@ public:
   /// Opens a text, and makes it the current one. `‸` marks the cursor.
   void open(const std::string &marked, const std::string &uri = "untitled:test");
   void select(const std::string &other) { uri = other; }
-  void edit(Range range, const std::string &with);
+  void edit(Range range, const std::string &with, bool asWholeText = false);
   /// Replaces the first occurrence.
   void replace(const std::string &old, const std::string &with);
   /// Applies a `WorkspaceEdit`, and returns the new text.
@@ -65,6 +66,11 @@ public:
   /// The action's `WorkspaceEdit`, resolved if need be.
   Json resolve(const Json &action);
 
+  /// Milliseconds from the start of the last message sent to the end of the last one received.
+  double latency() const {
+    return std::chrono::duration<double, std::milli>(received - sent).count();
+  }
+
   Json named() const { return {{"uri", uri}}; }
   Positions positions() const { return {files.at(uri).text, encoding}; }
 
@@ -82,6 +88,7 @@ private:
   std::vector<Edit> editsOf(const Json &workspaceEdit) const;
 
   int input = -1, output = -1, lastId = 0;
+  std::chrono::steady_clock::time_point sent, received;
   Encoding encoding = Encoding::Utf16;
   FrameReader frames;
   std::string uri;

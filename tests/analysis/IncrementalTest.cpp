@@ -1,0 +1,116 @@
+// Whatever the edits, the document ends up as a fresh one would, and agrees with MLIR's own parser.
+
+#include "analysis/Document.h"
+#include "tests/support/Oracle.h"
+#include "tests/support/Outline.h"
+#include "tests/support/Process.h"
+#include "tests/support/RandomEdits.h"
+
+#include <gmock/gmock.h>
+
+namespace tlsp::test {
+namespace {
+
+std::string sample(const std::string &name) { return readFile(SOURCE_DIR "/tests/data/" + name); }
+
+/// `TENSOR_LSP_SEEDS=1000` makes these tests a long search.
+unsigned seeds(unsigned usual) {
+  const char *given = std::getenv("TENSOR_LSP_SEEDS");
+  return given ? std::atoi(given) : usual;
+}
+
+std::string problemsOf(Document &document) {
+  std::string text;
+  for (const Problem &problem : document.problems()) {
+    text += std::to_string(problem.range.begin) + "-" + std::to_string(problem.range.end) + " " +
+            problem.message + "\n";
+    for (const Problem::Related &related : problem.related)
+      text += "  " + std::to_string(related.range.begin) + " " + related.message + "\n";
+  }
+  return text;
+}
+
+void expectAsFresh(Document &document, const Edit &last) {
+  Document fresh(sharedReader(), document.str());
+  SCOPED_TRACE("after putting '" + last.text + "' at " + std::to_string(last.range.begin) + "-" +
+               std::to_string(last.range.end) + ":\n" + document.str().str());
+  ASSERT_EQ(document.text().lineCount(), fresh.text().lineCount());
+  ASSERT_EQ(outlineOf(document.tree()), outlineOf(fresh.tree()));
+  ASSERT_EQ(problemsOf(document), problemsOf(fresh));
+}
+
+bool hasErrors(Document &document) {
+  return llvm::any_of(document.problems(), [](const Problem &p) { return p.isError(); });
+}
+
+/// Long enough for a loop to be read piece by piece.
+std::string longLoop() {
+  std::string text = "func.func @f(%n: index, %v0: i32) -> i32 {\n  %r = scf.for %i = %n to %n "
+                     "step %n iter_args(%w0 = %v0) -> i32 {\n";
+  for (int i = 0; i < 212; ++i)
+    text +=
+        "    %w" + std::to_string(i + 1) + " = arith.addi %w" + std::to_string(i) + ", %v0 : i32\n";
+  return text + "    scf.yield %w212 : i32\n  }\n  return %r : i32\n}\n";
+}
+
+TEST(Incremental, AnyEditsEndAsAFreshOpenDoes) {
+  for (const std::string &text : {sample("mixed.mlir"), sample("foreign.mlir"), longLoop()})
+    for (unsigned seed = 0; seed < seeds(12); ++seed) {
+      SCOPED_TRACE("seed " + std::to_string(seed));
+      RandomEdits random(seed);
+      Document document(sharedReader(), text);
+      std::vector<Edit> undo;
+      for (int step = 0; step < 40; ++step) {
+        bool goesBack = undo.size() > random.below(4);
+        Edit edit = goesBack ? undo.back() : random.anyEdit(document.str());
+        goesBack ? undo.pop_back() : undo.push_back(RandomEdits::inverse(document.str(), edit));
+        document.edit(edit.range, edit.text);
+        // Several edits may arrive before anything is asked.
+        if (random.below(4))
+          ASSERT_NO_FATAL_FAILURE(expectAsFresh(document, edit));
+      }
+    }
+}
+
+TEST(Incremental, TypingAFileGivesWhatOpeningItGives) {
+  std::string text = sample("mixed.mlir");
+  Document document(sharedReader(), "");
+  for (Offset at = 0; at < text.size(); ++at) {
+    document.edit({at, at}, text.substr(at, 1));
+    document.problems();
+    if (at % 23 == 0)
+      ASSERT_NO_FATAL_FAILURE(expectAsFresh(document, {{at, at}, text.substr(at, 1)}));
+  }
+  EXPECT_EQ(problemsOf(document), "");
+}
+
+TEST(Incremental, TheVerdictIsThatOfMlirsWholeFileParser) {
+  for (const std::string &text : {sample("mixed.mlir"), longLoop()}) {
+    Document document(sharedReader(), text);
+    RandomEdits random(1);
+    for (unsigned step = 0; step < seeds(12) * 40; ++step) {
+      Edit edit = random.tokenEdit(text);
+      document.edit(edit.range, edit.text);
+      std::string complaint;
+      bool valid = bool(parseWhole(document.str().str(), &complaint));
+      if (!StringRef(complaint).contains("not found for custom op"))
+        ASSERT_EQ(hasErrors(document), !valid)
+            << complaint << problemsOf(document) << document.str().str();
+      Edit back = RandomEdits::inverse(text, edit);
+      document.edit(back.range, back.text);
+      ASSERT_EQ(problemsOf(document), "");
+    }
+  }
+}
+
+TEST(Incremental, AnEditLinksOnlyTheStatementAndItsUsers) {
+  std::string text = longLoop();
+  Document document(sharedReader(), text);
+  document.program();
+  Offset at = text.find("addi %w100,");
+  document.edit({at, at + 3}, "mul");
+  EXPECT_EQ(document.program().lastLinked().size(), 2u);
+}
+
+} // namespace
+} // namespace tlsp::test
