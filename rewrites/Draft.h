@@ -43,6 +43,9 @@ public:
 
   /// The copy of the target; null once it is erased.
   Operation *op() const { return copy; }
+  /// Makes a live op inside the target the target, as if the draft had been made for it with
+  /// `Reach::Enclosing`.
+  void focusOn(Operation *live) { copy = copyOf(targetOp = live); }
   /// Starts out inserting before `op()`.
   PatternRewriter &rewriter() { return builder; }
   /// The draft's value for a live one that is visible at the target or defined inside it.

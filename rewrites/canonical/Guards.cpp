@@ -39,6 +39,8 @@ const Guard kGuards[] = {
 
   {"index-expression", "affine.*", "", changesIndexValues,
    "MLIR's simplified expression gives other values for some indices"},
+  {"invented-bound", "affine.linearize_index", "CancelLinearizeOfDelinearizePortion", inventsOuterBound,
+   "MLIR would take this op's outer bound for a promise about the index that `%x` comes from"},
 
   {"trip-count", "scf.for scf.forall scf.parallel",
    "SimplifyTrivialLoops ForallOpSingleOrZeroIterationDimsFolder ForallOpReplaceConstantInductionVar ParallelOpSingleOrZeroIterationDimsFolder",
@@ -109,7 +111,7 @@ const Guard kGuards[] = {
   {"sum-of-one", "vector.reduction tosa.reduce_sum", "fold ElideSingleElementReduction", sumsOneFloat,
    "a sum starts from +0.0, so the sum of just -0.0 is not that element"},
 
-  {"extreme-of-one", "tosa.reduce_max tosa.reduce_min", "fold", takesFloats,
+  {"extreme-of-one", "tosa.reduce_max tosa.reduce_min tosa.max_pool2d", "fold MaxPool2dIsNoOp", takesFloats,
    "as MLIR lowers it, the reduction starts from a finite number, which replaces an infinity in `%x`"},
   {"float-zero", "tosa.add tosa.sub tosa.mul", "fold", mistreatsFloatZero,
    "with this zero the result still depends on the other operand's sign, infinities or NaN"},
@@ -117,7 +119,7 @@ const Guard kGuards[] = {
    "the operand that would be left has a dynamic size, and may be broadcast at run time"},
   {"widening-product", "tosa.mul", "fold", multipliesNarrowConstants,
    "MLIR multiplies the constants in their own type, not in the wider one of the result"},
-  {"unsigned-comparison", "tosa.greater tosa.greater_equal", "fold", comparesUnsigned,
+  {"unsigned-comparison", "tosa.greater tosa.greater_equal", "fold", takesUnsigned,
    "MLIR compares unsigned constants as signed"},
   {"boolean-cast", "tosa.cast", "fold", castsBetweenBoolAndFloat,
    "MLIR takes `true` for -1 when it converts to or from floats"},

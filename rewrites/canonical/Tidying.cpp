@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "rewrites/canonical/ParsedForm.h"
 #include "rewrites/canonical/Steps.h"
 #include "rewrites/common/Attributes.h"
 #include "rewrites/common/Ops.h"
@@ -32,17 +33,25 @@ void foldDegenerateOps(const Outcome &outcome) {
   }
 }
 
-/// These two ops demand the same static sizes of both operands, and the cast folders give them to
-/// one. MLIR's driver gets away with it because another pattern follows before the verifier does.
-void alignStaticSizes(const Outcome &outcome) {
-  for (Operation *op : outcome.newOps())
-    if (isa<linalg::BroadcastOp, linalg::TransposeOp>(op))
-      for (const Step &step : stepsFor(op->getName()))
-        if (step.name == "InferStaticShapeOfOperands") {
-          outcome.draft.rewriter().setInsertionPoint(op);
-          (void)step.pattern->matchAndRewrite(op, outcome.draft.rewriter());
-          return;
-        }
+bool applyPattern(StringRef name, Operation *op, PatternRewriter &rewriter) {
+  ArrayRef<Step> steps = stepsFor(op->getName());
+  const Step *step = llvm::find_if(steps, [&](const Step &each) { return each.name == name; });
+  rewriter.setInsertionPoint(op);
+  return succeeded(step->pattern->matchAndRewrite(op, rewriter));
+}
+
+/// Some patterns stop halfway, at IR that does not verify or print. MLIR's driver gets away with it
+/// because it goes on at once.
+void finishHalfStep(const Outcome &outcome) {
+  PatternRewriter &rewriter = outcome.draft.rewriter();
+  if (outcome.step == "ForallOpControlOperandsFolder")
+    while (applyPattern(outcome.step, outcome.draft.op(), rewriter))
+      continue;
+  // These two ops demand the same static sizes of both operands.
+  if (outcome.step.starts_with("FoldTensorCast"))
+    for (Operation *op : llvm::filter_to_vector(
+             outcome.newOps(), llvm::IsaPred<linalg::BroadcastOp, linalg::TransposeOp>))
+      applyPattern("InferStaticShapeOfOperands", op, rewriter);
 }
 
 /// Code that was unused before the step stays: it may be the line just typed.
@@ -67,9 +76,9 @@ void tidy(const Outcome &outcome) {
   if (outcome.op->getNumSuccessors() > 0)
     (void)eraseUnreachableBlocks(draft.rewriter(),
                                  draft.copyOf(outcome.op->getParentOp())->getRegions());
-  if (outcome.step.starts_with("FoldTensorCast"))
-    alignStaticSizes(outcome);
+  finishHalfStep(outcome);
   foldDegenerateOps(outcome);
+  llvm::for_each(outcome.newOps(), putInParsedForm);
   draft.dropUnusedNewOps();
   if (Operation *heir = draft.op() ? nullptr : outcome.successor()) {
     for (NamedAttribute attribute : extraAttributes(outcome.op))

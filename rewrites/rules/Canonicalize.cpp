@@ -2,6 +2,7 @@
 
 #include "analysis/Activity.h"
 #include "analysis/ir/Placeholders.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "rewrites/Rule.h"
 #include "rewrites/canonical/Surroundings.h"
 #include "rewrites/canonical/Tidying.h"
@@ -13,8 +14,12 @@ namespace {
 
 using namespace canonical;
 
+std::string titleOfRemoval(Operation *op) {
+  return "Remove unused " + op->getName().getStringRef().str();
+}
+
 Verdict removeUnused(Operation *op) {
-  Verdict verdict = Verdict::apply("Remove unused " + op->getName().getStringRef().str(),
+  Verdict verdict = Verdict::apply(titleOfRemoval(op),
                                    [](Draft &draft) { draft.rewriter().eraseOp(draft.op()); });
   verdict.removesUnused = true;
   return verdict;
@@ -65,24 +70,22 @@ Verdict refuse(const Guard &guard, Operation *op, const Names &names) {
 }
 
 Verdict offer(const Step &step, const Outcome &outcome, Draft::Reach reach, const Names &names) {
-  Verdict verdict = Verdict::apply(titleOf(outcome, names), [&step](Draft &draft) {
-    Activity activity(step.name);
-    take(step, {draft.target(), step.name, draft});
-  });
-  verdict.reach = reach;
   // Some patterns remove an unused op that has effects, such as an allocation.
   Operation *op = outcome.op;
-  verdict.removesUnused = step.name == "SimplifyDeadAlloc" ||
-                          (op->getNumResults() > 0 && op->use_empty() && !outcome.isEnclosed() &&
-                           outcome.draft.contents(outcome.draft.slots().size() - 1).empty());
+  bool justGoes = op->getNumResults() > 0 && op->use_empty() &&
+                  outcome.draft.contents(outcome.draft.slots().size() - 1).empty();
+  Verdict verdict = Verdict::apply(justGoes ? titleOfRemoval(op) : titleOf(outcome, names),
+                                   [&step](Draft &draft) {
+                                     Activity activity(step.name);
+                                     take(step, {draft.target(), step.name, draft});
+                                   });
+  verdict.reach = reach;
+  verdict.removesUnused = justGoes || step.name == "SimplifyDeadAlloc";
   return verdict;
 }
 
-Verdict match(Operation *op, const Names &names) {
-  if (isOpaque(op) || isa<ViewOp>(op))
-    return {};
-  if (op->use_empty() && isRemovable(op))
-    return removeUnused(op);
+/// The first step that is sound, or else the reason against the first that is not.
+Verdict firstStep(Operation *op, const Names &names) {
   ArrayRef<Step> steps = stepsFor(op->getName());
   if (steps.empty() || !canBeDrafted(op))
     return {};
@@ -114,6 +117,30 @@ Verdict match(Operation *op, const Names &names) {
       firstObjection = objection;
   }
   return firstObjection ? refuse(*firstObjection, op, names) : Verdict();
+}
+
+/// A masked op and its `vector.mask` are one thing to the reader, so its steps are offered there.
+Verdict stepOfMaskedOp(vector::MaskOp mask, const Names &names) {
+  Operation *inner = mask.getMaskableOp();
+  Verdict verdict = inner ? firstStep(inner, names) : Verdict();
+  if (verdict.applies()) {
+    verdict.reach = Draft::Reach::WithProducers;
+    verdict.rewrite = [inner, rewrite = std::move(verdict.rewrite)](Draft &draft) {
+      draft.focusOn(inner);
+      rewrite(draft);
+    };
+  }
+  return verdict;
+}
+
+Verdict match(Operation *op, const Names &names) {
+  if (isOpaque(op) || isa<ViewOp>(op) || isa_and_nonnull<vector::MaskOp>(op->getParentOp()))
+    return {};
+  if (op->use_empty() && isRemovable(op))
+    return removeUnused(op);
+  Verdict verdict = firstStep(op, names);
+  auto mask = dyn_cast<vector::MaskOp>(op);
+  return mask && verdict.kind == Verdict::Kind::Unconcerned ? stepOfMaskedOp(mask, names) : verdict;
 }
 
 } // namespace

@@ -79,6 +79,10 @@ affine.for %i = 1 to 9 {
   affine.store %up, %out[%i] : memref<9xindex>
 })",
    "1 to 9", "1 to 4"},
+  {"invented-bound", "%a: index", "index", R"mlir(
+%digits:3 = affine.delinearize_index %a into (1, 2) : index, index, index
+%r = ‸affine.linearize_index [%digits#0, %digits#1] by (1, 1) : index)mlir",
+   "by (1, 1)", "by (1)"},
   {"trip-count", "%a: i8", "i8", R"(
 %c0 = arith.constant 0 : i8
 %end = arith.constant 100 : i8
@@ -181,14 +185,14 @@ memref.store %v, %buffer[] : memref<i32>
 %r = ‸memref.load %buffer[] : memref<i32>)",
    "memref.store", "// memref.store"},
   {"masked-accumulator", "%a: vector<2x1xi32>, %acc: vector<2xi32>, %mask: vector<2x1xi1>", "vector<2xi32>", R"(
-%r = vector.mask %mask {
-  ‸vector.multi_reduction <add>, %a, %acc [1] : vector<2x1xi32> to vector<2xi32>
+%r = ‸vector.mask %mask {
+  vector.multi_reduction <add>, %a, %acc [1] : vector<2x1xi32> to vector<2xi32>
 } : vector<2x1xi1> -> vector<2xi32>)"},
   {"under-mask", "%a: vector<4xi32>, %t: tensor<4xi32>, %v: i32, %mask: vector<4xi1>", "vector<4xi32>", R"(
 %c0 = arith.constant 0 : index
 %written = vector.transfer_write %a, %t[%c0] {in_bounds = [true]} : vector<4xi32>, tensor<4xi32>
-%r = vector.mask %mask {
-  ‸vector.transfer_read %written[%c0], %v {in_bounds = [true]} : tensor<4xi32>, vector<4xi32>
+%r = ‸vector.mask %mask {
+  vector.transfer_read %written[%c0], %v {in_bounds = [true]} : tensor<4xi32>, vector<4xi32>
 } : vector<4xi1> -> vector<4xi32>)"},
   {"masked-write-back", "%a: tensor<4xi32>, %out: tensor<4xi32>, %v: i32, %mask: vector<4xi1>", "tensor<4xi32>", R"(
 %c0 = arith.constant 0 : index

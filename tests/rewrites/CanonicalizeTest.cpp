@@ -123,6 +123,28 @@ TEST(Canonicalize, DoesNotTakeTheIndexOfAnScfLoopForASymbol) {
 })")));
 }
 
+TEST(Canonicalize, WritesAnAccessAsItWillBeRead) {
+  EXPECT_THAT(rule.executed(function("%a: memref<9x9xi32>, %n: index", R"(
+%small = affine.apply affine_map<()[s0] -> (s0 mod 4)>()[%n]
+%r = ‸affine.load %a[%small floordiv 4, symbol(%small)] : memref<9x9xi32>)",
+                                     "i32")),
+              HasSubstr("%a[0, symbol(%n) mod 4]"));
+}
+
+TEST(Canonicalize, IgnoresARespellingThatTheParserUndoes) {
+  EXPECT_TRUE(rule.ignores(function("%n: index", R"(
+%r = ‸affine.apply affine_map<()[s0] -> ((s0 floordiv 32) mod 4 + 1)>()[%n])",
+                                    "index")));
+}
+
+TEST(Canonicalize, WritesOpsThatLeaveOutTheirDefaults) {
+  EXPECT_THAT(rule(function("%a: memref<4xi32>, %i: index, %b: vector<4xi32>", R"(
+%all = arith.constant dense<true> : vector<4xi1>
+%r = ‸vector.maskedload %a[%i], %all, %b : memref<4xi32>, vector<4xi1>, vector<4xi32> into vector<4xi32>)",
+                            "vector<4xi32>")),
+              HasSubstr("%r = vector.load %a[%i] :"));
+}
+
 TEST(Canonicalize, FoldsTheIndexOfAUnitLoopOnly) {
   std::string text =
       replaced(generic("i", {{"tensor<1xindex>", "i"}}, "%v = linalg.index 0 : index"), "‸", "");
@@ -133,8 +155,8 @@ TEST(Canonicalize, FoldsTheIndexOfAUnitLoopOnly) {
 
 TEST(Canonicalize, KeepsTheMaskOfAReduction) {
   EXPECT_THAT(rule.executed(function("%a: vector<1xi32>, %acc: i32, %mask: vector<1xi1>", R"(
-%r = vector.mask %mask {
-  ‸vector.reduction <add>, %a, %acc : vector<1xi32> into i32
+%r = ‸vector.mask %mask {
+  vector.reduction <add>, %a, %acc : vector<1xi32> into i32
 } : vector<1xi1> -> i32)",
                                      "i32")),
               HasSubstr("%r = arith.select"));

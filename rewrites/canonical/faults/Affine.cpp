@@ -1,5 +1,5 @@
-// MLIR's simplifier of affine maps has several faults, and maps are cheap to evaluate: so each
-// result is checked on sample indices.
+// Faults of the affine dialect. Those of the simplifier of maps are hard to tell from the map, but
+// maps are cheap to evaluate, so each result is checked on sample indices.
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -126,6 +126,16 @@ private:
 };
 
 } // namespace
+
+bool inventsOuterBound(const Outcome &outcome) {
+  auto join = cast<affine::AffineLinearizeIndexOp>(outcome.op);
+  auto split = join.getMultiIndex()[0].getDefiningOp<affine::AffineDelinearizeIndexOp>();
+  return split && !join.getDisjoint() && join.hasOuterBound() &&
+         join.getMultiIndex()[0] == split.getResult(0) &&
+         join.getPaddedBasis()[0] != split.getPaddedBasis()[0] &&
+         llvm::is_contained(outcome.lostOps(), split) &&
+         llvm::any_of(outcome.newOps(), llvm::IsaPred<affine::AffineDelinearizeIndexOp>);
+}
 
 bool changesIndexValues(const Outcome &outcome) {
   bool computesIndex =

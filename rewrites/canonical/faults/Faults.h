@@ -30,6 +30,7 @@ bool isStrictComplexMath(const Outcome &outcome);
 
 // Affine.cpp
 bool changesIndexValues(const Outcome &outcome);
+bool inventsOuterBound(const Outcome &outcome);
 
 // Loops.cpp
 bool miscountsTrips(const Outcome &outcome);
@@ -71,7 +72,7 @@ bool sumsOneFloat(const Outcome &outcome);
 bool mistreatsFloatZero(const Outcome &outcome);
 bool dropsBroadcast(const Outcome &outcome);
 bool multipliesNarrowConstants(Operation *op);
-bool comparesUnsigned(const Outcome &outcome);
+bool takesUnsigned(const Outcome &outcome);
 bool castsBetweenBoolAndFloat(const Outcome &outcome);
 bool takesIntegers(const Outcome &outcome);
 bool clampHasEffect(const Outcome &outcome);

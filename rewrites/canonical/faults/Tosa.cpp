@@ -56,7 +56,7 @@ bool multipliesNarrowConstants(Operation *op) {
          constantOf(op->getOperand(1));
 }
 
-bool comparesUnsigned(const Outcome &outcome) {
+bool takesUnsigned(const Outcome &outcome) {
   Type type = inputElementOf(outcome.op);
   return type.isUnsignedInteger() || type.isInteger(1);
 }
@@ -74,9 +74,7 @@ bool clampHasEffect(const Outcome &outcome) {
   auto clamp = cast<tosa::ClampOp>(outcome.op);
   if (auto upper = dyn_cast<FloatAttr>(clamp.getMaxVal()))
     return clamp.getNanMode() == tosa::NanPropagationMode::IGNORE || upper.getValue().isNegative();
-  return inputElementOf(clamp).isUnsignedInteger() &&
-         !(cast<IntegerAttr>(clamp.getMinVal()).getValue().isZero() &&
-           cast<IntegerAttr>(clamp.getMaxVal()).getValue().isAllOnes());
+  return takesUnsigned(outcome);
 }
 
 bool clampsAtBothZeros(const Outcome &outcome) {
