@@ -117,9 +117,12 @@ void Builder::build(Statement &statement) {
       if ((above = other->reading->last))
         break;
     }
-  buildAt(statement,
-          {above ? above->getBlock() : block,
-           above ? std::next(above->getIterator()) : block->begin(), defaultDialectIn(text, body)});
+  block = above ? above->getBlock() : block;
+  Block::iterator next = above ? std::next(above->getIterator()) : block->begin();
+  // Views stay next to the values that they show, and never come after a terminator.
+  while (next != block->end() && isa<ViewOp>(*next))
+    ++next;
+  buildAt(statement, {block, next, defaultDialectIn(text, body)});
 }
 
 bool Builder::buildAt(Statement &statement, const Place &place) {

@@ -90,7 +90,12 @@ void Program::replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<State
   Statement *unit = unitOf(*body.owner);
   if (!unit)
     return;
-  bool staysInside = unit == body.owner && llvm::none_of(removed, shapesControlFlow) &&
+  // The shell depends on the labels, and on whether one comes first.
+  size_t index = body.indexAt((added.empty() ? removed : added)[0]->begin() + 1);
+  bool beforeLabel = index == 0 && added.size() < body.statements.size() &&
+                     body.statements[added.size()]->kind == Kind::Label;
+  bool staysInside = unit == body.owner && !beforeLabel &&
+                     llvm::none_of(removed, shapesControlFlow) &&
                      llvm::none_of(added, shapesControlFlow);
   Statement *outermost = staysInside ? nullptr : unit;
   for (Statement *up = unit; up->parent; up = up->owner())
@@ -109,7 +114,6 @@ void Program::replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<State
     toRead.push_back(statement);
   }
   // Whether the statement above ends its block may have changed.
-  size_t index = body.indexAt(added.empty() ? removed[0]->begin() + 1 : added[0]->begin() + 1);
   for (size_t near = index - std::min<size_t>(index, 2);
        near < std::min(index + 1, body.statements.size()); ++near)
     if (body.statements[near]->reading)

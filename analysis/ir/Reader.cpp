@@ -85,6 +85,8 @@ Reader::Reader(const DialectRegistry &extra)
   loadPlaceholders(mlirContext);
   loadSnippetDialect(mlirContext);
   allowForeignTypes(mlirContext);
+  for (StringRef name : extra.getDialectNames())
+    mlirContext.getOrLoadDialect(name);
   if (!knowsDialect("stablehlo"))
     loadForeignDialect(mlirContext, "stablehlo");
 }
@@ -282,10 +284,14 @@ std::shared_ptr<Template> Reader::read(const Source &source, Extent extent,
 
   std::shared_ptr<Template> form;
   snippet.parseOps(source.defaultDialect, problems, [&](Snippet::Parsed parsed) {
-    if (!parsed.region.empty() && !parsed.region.front().empty())
+    if (problems.empty() && !parsed.region.empty() && !parsed.region.front().empty())
       form = std::make_shared<Template>(parsed, source.text, mentions, statements);
   });
   explain(source, mentionsForeign, problems);
+  if (form && extent == Extent::Shell && form->stubCount + 1 != parts.size()) {
+    problems.push_back({statement.nameRange(), "this op does not take these regions"});
+    return nullptr;
+  }
   if (form) {
     form->key = key->first;
     remember(*key, form);

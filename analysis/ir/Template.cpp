@@ -77,7 +77,7 @@ Template::Template(Snippet::Parsed parsed, StringRef text, ArrayRef<Mention> men
     if (!definition)
       return;
     Offset at = parsed.offsetOf(definition->loc.Start);
-    if (isa<OpaqueOp>(op) && !isTop) {
+    if (isa<OpaqueOp>(op) && !isTop && !op->getPrevNode() && op->getParentOp() != holder) {
       stubs.emplace_back(at, op);
       return;
     }
@@ -97,6 +97,7 @@ Template::Template(Snippet::Parsed parsed, StringRef text, ArrayRef<Mention> men
         innerNames.push_back(mentionAt(parsed.offsetOf(group.definition.loc.Start)));
   });
 
+  stubCount = stubs.size();
   llvm::sort(stubs, llvm::less_first());
   for (auto [number, stub] : llvm::enumerate(stubs))
     stub.second->setLoc(StubMark::get(context, number));

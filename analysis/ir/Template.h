@@ -36,6 +36,8 @@ struct Template {
   SmallVector<unsigned, 4> innerNames;
   /// Statements, by their number in `Statement::walk`, whose text holds more than one op.
   SmallVector<unsigned, 0> compounds;
+  /// How many blocks start with a stub.
+  unsigned stubCount = 0;
   /// An op inside it belongs to no known dialect.
   bool holdsUnregistered = false;
   bool usesSymbols = false;

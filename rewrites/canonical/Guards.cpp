@@ -113,6 +113,8 @@ const Guard kGuards[] = {
 
   {"extreme-of-one", "tosa.reduce_max tosa.reduce_min tosa.max_pool2d", "fold MaxPool2dIsNoOp", takesFloats,
    "as MLIR lowers it, the reduction starts from a finite number, which replaces an infinity in `%x`"},
+  {"interpolated-infinity", "tosa.resize", "fold", interpolatesFloats,
+   "as MLIR lowers it, interpolating adds zero times a neighbour, which turns an infinity in `%x` into NaN"},
   {"float-zero", "tosa.add tosa.sub tosa.mul", "fold", mistreatsFloatZero,
    "with this zero the result still depends on the other operand's sign, infinities or NaN"},
   {"implicit-broadcast", "tosa.add tosa.sub tosa.mul", "fold", dropsBroadcast,

@@ -63,8 +63,10 @@ private:
         continue;
       dialect->getCanonicalizationPatterns(entry->second);
       for (RegisteredOperationName op : ops)
-        if (&op.getDialect() == dialect)
+        if (&op.getDialect() == dialect) {
           op.getCanonicalizationPatterns(entry->second, context);
+          withOps[dialect->getNamespace()] = dialect;
+        }
     }
     byName.clear();
   }
@@ -74,10 +76,9 @@ private:
     for (auto &[dialect, set] : patterns)
       for (const std::unique_ptr<RewritePattern> &pattern : set.getNativePatterns())
         if (mayMatch(*pattern, name) && !pattern->getBenefit().isImpossibleToMatch())
-          ranked.emplace(pattern->getBenefit(), Step{pattern.get(),
-                                                     shortName(pattern->getDebugName()),
-                                                     getContext()->getLoadedDialect(dialect),
-                                                     {}});
+          ranked.emplace(
+              pattern->getBenefit(),
+              Step{pattern.get(), shortName(pattern->getDebugName()), withOps.lookup(dialect), {}});
     std::vector<Step> steps;
     // A constant folds to itself, and a terminator has no results to fold.
     if (!name.hasTrait<OpTrait::ConstantLike>() && !name.hasTrait<OpTrait::IsTerminator>())
@@ -91,6 +92,7 @@ private:
   size_t knownOps = 0;
   /// By dialect name, so that the order of loading does not matter.
   std::map<StringRef, RewritePatternSet> patterns;
+  DenseMap<StringRef, Dialect *> withOps;
   DenseMap<OperationName, ArrayRef<Step>> byName;
   std::deque<std::vector<Step>> lists;
 };

@@ -12,7 +12,8 @@ struct Step {
   /// The pattern's class name without namespaces and template arguments, "canonicalize" for a plain
   /// function, or "fold". It is a key for our tables and is never shown.
   StringRef name = "fold";
-  /// The dialect that contributes the pattern.
+  /// The dialect that contributes the pattern; null if it has no ops, and so only speaks of
+  /// others'.
   Dialect *owner = nullptr;
   /// Those that watch this step on this kind of op.
   std::vector<const Guard *> guards;

@@ -212,7 +212,8 @@ public:
   Values expand(ReductionOp op) {
     Value start = op.getAcc() ? op.getAcc() : neutral(op.getKind(), op.getType());
     return reduce(sizes(op.getVector()), start, [&](ValueRange lane, Value total) {
-      return combine(op.getKind(), at(op.getVector(), lane), total);
+      return makeArithReduction(*this, getLoc(), op.getKind(), at(op.getVector(), lane), total,
+                                op.getFastmathAttr());
     });
   }
 

@@ -38,7 +38,7 @@ bool belongsToNamedRule(Operation *op, const Step &step, const Names &names) {
 /// A pattern from another dialect needs an op of that dialect. Asking for one also keeps the answer
 /// from depending on which other dialects happen to be loaded.
 bool mayConcern(const Step &step, const Draft &draft) {
-  return step.owner == draft.target()->getDialect() ||
+  return !step.owner || step.owner == draft.target()->getDialect() ||
          llvm::any_of(draft.slots(), [&](const Draft::Slot &slot) {
            return slot.original->getDialect() == step.owner;
          });

@@ -2,6 +2,7 @@
 
 #include "analysis/ir/Mapping.h"
 #include "analysis/ir/Placeholders.h"
+#include "rewrites/common/Ops.h"
 #include "rewrites/splice/Layout.h"
 
 namespace tlsp {
@@ -66,8 +67,8 @@ std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes)
         isClaimed(statement->range()))
       continue;
     fillHollow(producer);
-    if (!(isEffectFree(producer) || wouldOpBeTriviallyDead(producer)) || isCompound(*statement) ||
-        !document.program().isSound(*statement))
+    if (!(producer->isRegistered() ? isRemovable(producer) : isEffectFree(producer)) ||
+        isCompound(*statement) || !document.program().isSound(*statement))
       continue;
     claims[statement->end()] = statement->begin();
     edits.push_back(replaceStatement(document.text(), *statement, {}, {}));

@@ -21,7 +21,7 @@ bool mayGoUnwritten(Operation *op) {
 }
 
 /// The region that each body of the statement spells, or none if that cannot be told.
-SmallVector<unsigned> regionsOfBodies(const Statement &statement, Operation *op) {
+SmallVector<unsigned> regionsOfBodies(StringRef text, const Statement &statement, Operation *op) {
   SmallVector<unsigned> filled, written;
   for (Region &region : op->getRegions()) {
     if (region.empty())
@@ -30,6 +30,9 @@ SmallVector<unsigned> regionsOfBodies(const Statement &statement, Operation *op)
     if (!llvm::all_of(writtenOps(region.front()), mayGoUnwritten))
       written.push_back(region.getRegionNumber());
   }
+  // Its default region comes first in the op and last in the text.
+  if (op->getName().getStringRef() == "scf.index_switch" && !statement.isGeneric(text))
+    std::rotate(filled.begin(), filled.begin() + 1, filled.end());
   return filled.size() == statement.bodies.size()    ? filled
          : written.size() == statement.bodies.size() ? written
                                                      : SmallVector<unsigned>();
@@ -248,7 +251,7 @@ std::optional<std::string> Writer::writeSurvivor(Operation *op, StringRef indent
     problem = "two ops share the text of one statement; put each on its own line";
   Pattern pattern{text, *statement};
   bool inPlace = keepsItsChildren(draft, op);
-  SmallVector<unsigned> regions = regionsOfBodies(*statement, live);
+  SmallVector<unsigned> regions = regionsOfBodies(text, *statement, live);
   if (!learnSpellings(pattern, op))
     return std::nullopt;
   for (Region &region : op->getRegions()) {
@@ -352,7 +355,7 @@ std::string Writer::writePrinted(Operation *op, StringRef indent, bool checked) 
 
   Statement &statement = *fragment.statements()[0];
   Pattern pattern{printed, statement};
-  SmallVector<unsigned> regions = regionsOfBodies(statement, op);
+  SmallVector<unsigned> regions = regionsOfBodies(printed, statement, op);
   auto learn = [&](ValueRange values) {
     for (Value value : values) {
       std::string name = printedName(value, state);

@@ -19,7 +19,7 @@ module @outer attributes {acme.note = "größe { 🚀"} {
       %t = arith.mulf %s, %one : f32
       linalg.yield %t : f32
     } -> !grid
-    %root = linalg.map { math.sqrt } ins(%sum : !grid) outs(%empty : !grid)
+    %root = linalg.sqrt ins(%sum : !grid) outs(%empty : !grid) -> !grid
     %rows = tensor.dim %root, %c0 : !grid
     return %root, %rows : !grid, index
   }

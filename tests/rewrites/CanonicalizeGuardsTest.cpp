@@ -265,6 +265,11 @@ memref.store %v, %buffer[] : memref<i32>
 %zero = "tosa.const"() <{values = dense<0> : tensor<3xi32>}> : () -> tensor<3xi32>
 %r = ‸tosa.add %a, %zero : (tensor<?xi32>, tensor<3xi32>) -> tensor<?xi32>)",
    "3x", "1x"},
+  {"interpolated-infinity", "%a: tensor<1x2x2x1xf32>", "tensor<1x2x2x1xf32>", R"(
+%scale = tosa.const_shape {values = dense<1> : tensor<4xindex>} : () -> !tosa.shape<4>
+%none = tosa.const_shape {values = dense<0> : tensor<2xindex>} : () -> !tosa.shape<2>
+%r = ‸tosa.resize %a, %scale, %none, %none {mode = BILINEAR} : (tensor<1x2x2x1xf32>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x2x2x1xf32>)",
+   "BILINEAR", "NEAREST_NEIGHBOR"},
   {"widening-product", "", "tensor<2xi32>", R"(
 %many = "tosa.const"() <{values = dense<100> : tensor<2xi16>}> : () -> tensor<2xi16>
 %more = "tosa.const"() <{values = dense<1000> : tensor<2xi16>}> : () -> tensor<2xi16>

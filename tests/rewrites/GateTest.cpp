@@ -28,7 +28,6 @@ TEST(Gate, StopsAnUnsoundPatternAndWithdrawsItsSuggestion) {
   DialectRegistry registry;
   registry.insert<CarelessDialect>();
   Reader reader(registry);
-  reader.context().loadDialect<CarelessDialect>();
   Engine engine;
   StringRef text = "func.func @f(%x: i32) -> i32 {\n  %two = arith.constant 2 : i32\n"
                    "  %half = arith.divsi %x, %two : i32\n  return %half : i32\n}\n";

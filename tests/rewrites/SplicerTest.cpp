@@ -85,6 +85,35 @@ func.func private @g() -> i32)");
   EXPECT_THAT(after, HasSubstr("acme.use %r#0, %r#1"));
 }
 
+TEST(Splicer, KeepsTheCasesOfASwitchInOrder) {
+  EXPECT_THAT(
+      rewritten("canonicalize", R"(func.func @f(%n: index, %a: i32, %b: i32) -> i32 {
+  %r:2 = ‸scf.index_switch %n -> i32, i32
+  case 1 {
+    scf.yield %b, %a : i32, i32
+  }
+  default {
+    scf.yield %a, %b : i32, i32
+  }
+  return %r#1 : i32
+})"),
+      HasSubstr("case 1 {\n    scf.yield %a : i32\n  }\n  default {\n    scf.yield %b : i32"));
+}
+
+TEST(Splicer, KeepsALoopThatMayNotEnd) {
+  EXPECT_THAT(rewritten("canonicalize", R"(func.func @f(%c: i1, %a: i32) -> i32 {
+  %w = scf.while : () -> i32 {
+    scf.condition(%c) %a : i32
+  } do {
+  ^bb0(%x: i32):
+    scf.yield
+  }
+  %r = ‸arith.subi %w, %w : i32
+  return %r : i32
+})"),
+              HasSubstr("scf.while"));
+}
+
 TEST(Splicer, RemovesOnlyTheProducersThatItLeftUnused) {
   EXPECT_EQ(rewritten("canonicalize", R"(func.func @f(%a: i32) -> i32 {
   %dead = arith.constant 7 : i32

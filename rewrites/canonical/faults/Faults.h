@@ -79,6 +79,7 @@ bool clampHasEffect(const Outcome &outcome);
 bool clampsAtBothZeros(const Outcome &outcome);
 bool slicesToTheEnd(const Outcome &outcome);
 bool takesFloats(const Outcome &outcome);
+bool interpolatesFloats(const Outcome &outcome);
 bool needsRank(Operation *op);
 
 /// The value of a constant, or null.

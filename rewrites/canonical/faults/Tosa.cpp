@@ -100,6 +100,11 @@ bool slicesToTheEnd(const Outcome &outcome) {
 
 bool takesFloats(const Outcome &outcome) { return isa<FloatType>(inputElementOf(outcome.op)); }
 
+bool interpolatesFloats(const Outcome &outcome) {
+  return takesFloats(outcome) &&
+         cast<tosa::ResizeOp>(outcome.op).getMode() == tosa::ResizeMode::BILINEAR;
+}
+
 bool needsRank(Operation *op) {
   auto isUnranked = llvm::IsaPred<UnrankedTensorType>;
   if (llvm::none_of(op->getOperandTypes(), isUnranked) &&
