@@ -34,12 +34,12 @@ private:
 
 /// Whether rules may look at the statement.
 bool isSubject(Document &document, Statement &statement) {
-  Program &program = document.program();
+  document.program();
   // No rule concerns a module or a function, and checking one means checking all that is in it.
   if (statement.kind != Statement::Kind::Op || (!statement.bodies.empty() && statement.symbol()))
     return false;
   Operation *op = statement.reading ? statement.reading->first : opOf(statement);
-  return op && !isa<OpaqueOp, ModuleOp>(op) && program.isSound(statement) && !isCompound(statement);
+  return op && !isa<OpaqueOp, ModuleOp>(op) && isSound(statement) && !isCompound(statement);
 }
 
 /// A rule may look into the op. Of a producer it reads only attributes and operands, or a draft's

@@ -49,8 +49,8 @@ private:
   };
   struct Round {
     Batch batch;
-    std::vector<Step> steps;
-    std::vector<Edit> edits;
+    std::vector<Step> steps = {};
+    std::vector<Edit> edits = {};
     /// Nothing is left to do after it, and nothing to check: the text need not be read again.
     bool isLast = true;
   };
@@ -97,7 +97,7 @@ private:
       candidates.erase(llvm::unique(candidates), candidates.end());
     }
 
-    Round round;
+    Round round{Batch(candidates.size())};
     Splicer splicer = engine.splicerFor(document);
     Replicas replicas(document);
     for (Statement *statement : candidates)

@@ -225,14 +225,14 @@ void Program::followNames() {
 }
 
 void Program::record(Statement &statement, Phase phase, Problems problems) {
-  if (!problems.empty()) {
-    found[&statement][phase] = std::move(problems);
-  } else if (auto entry = found.empty() ? found.end() : found.find(&statement);
-             entry != found.end()) {
-    entry->second[phase].clear();
-    if (llvm::all_of(entry->second, [](const Problems &list) { return list.empty(); }))
-      found.erase(entry);
-  }
+  bool &troubled = statement.reading->troubled;
+  if (problems.empty() && !troubled)
+    return;
+  auto &phases = found[&statement];
+  phases[phase] = std::move(problems);
+  troubled = llvm::any_of(phases, [](const Problems &list) { return !list.empty(); });
+  if (!troubled)
+    found.erase(&statement);
 }
 
 void Program::readPending() {
@@ -369,19 +369,6 @@ void Program::update() {
       verifyPending();
   }
   rejected.clear();
-}
-
-bool Program::isSound(Statement &statement) const {
-  Statement *unit = unitOf(statement);
-  if (!unit->reading->isOpened())
-    return !unit->reading->flawed && !found.contains(unit);
-  // A terminator that could not be checked against an opaque parent taints nothing.
-  bool sound = true;
-  statement.walk([&](Statement &inner) {
-    if (Reading *reading = inner.reading)
-      sound &= !found.contains(&inner) && (!reading->flawed || !inner.owner()->reading->form);
-  });
-  return sound && !unit->reading->flawed;
 }
 
 Problems Program::problems() {

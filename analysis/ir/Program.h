@@ -24,8 +24,6 @@ public:
 
   /// In the order of the text, with one note for each foreign dialect.
   Problems problems();
-  /// Whether neither `statement` nor anything inside it has an error or an op of doubtful validity.
-  bool isSound(Statement &statement) const;
   /// The statements whose ops or operands the last `update` made afresh.
   ArrayRef<Statement *> lastLinked() const { return linked; }
 

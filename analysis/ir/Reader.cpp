@@ -288,7 +288,9 @@ std::shared_ptr<Template> Reader::read(const Source &source, Extent extent,
       form = std::make_shared<Template>(parsed, source.text, mentions, statements);
   });
   explain(source, mentionsForeign, problems);
-  if (form && extent == Extent::Shell && form->stubCount + 1 != parts.size()) {
+  if (form && extent == Extent::Shell &&
+      form->stubCount !=
+          llvm::count_if(parts, [](const Part &part) { return part.then == kStub; })) {
     problems.push_back({statement.nameRange(), "this op does not take these regions"});
     return nullptr;
   }

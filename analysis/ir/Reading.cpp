@@ -14,6 +14,18 @@ void Reading::fill() {
     from.cloneInto(&to, mapping);
 }
 
+bool isSound(Statement &statement) {
+  Reading &unit = *unitOf(statement)->reading;
+  bool sound = !unit.flawed && !unit.troubled && !(unit.form && unit.form->usesOwnResult);
+  // A terminator that could not be checked against an opaque parent taints nothing.
+  if (sound && unit.isOpened())
+    statement.walk([&](Statement &inner) {
+      if (Reading *reading = inner.reading)
+        sound &= !reading->troubled && (!reading->flawed || !inner.owner()->reading->form);
+    });
+  return sound;
+}
+
 std::optional<Attribute> aliasValue(Statement &statement, const Ref &ref) {
   Body &top = *statement.section().bodies[0];
   Offset before = ref.role == Ref::Role::Location ? top.range().end : statement.begin();

@@ -59,6 +59,8 @@ struct Reading {
   /// The op's regions are still empty. Most ops of a model are never looked into, and their bodies
   /// would be half of its memory.
   bool hollow = false;
+  /// A problem is recorded for it.
+  bool troubled = false;
   /// A name could not be resolved as written.
   bool mislinked = false;
   /// The op's own checks failed or could not be run, whatever is inside it.
@@ -76,6 +78,9 @@ inline Statement *unitOf(Statement &statement) {
     unit = unit->unread ? nullptr : unit->owner();
   return unit;
 }
+
+/// Whether neither `statement` nor anything inside it has an error or an op of doubtful validity.
+bool isSound(Statement &statement);
 
 /// The first block of a body whose owner is opened.
 inline Block *entryBlock(const Body &body) {

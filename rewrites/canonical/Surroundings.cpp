@@ -1,5 +1,6 @@
 #include "rewrites/canonical/Surroundings.h"
 
+#include "analysis/ir/Mapping.h"
 #include "analysis/ir/Placeholders.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -74,8 +75,9 @@ std::optional<Draft::Reach> reachFor(Operation *op, const Step &step) {
   if (!needsParent && !needsNeighbour(op, step.name))
     return Draft::Reach::WithProducers;
   // In an unreachable block a value may depend on itself, and some patterns then never end.
-  if (Operation *parent = enclosingOp(op);
-      parent && !holdsOpaque(parent) && !hasUnreachableBlock(*op->getParentRegion()))
+  if (Operation *parent = enclosingOp(op); parent && !holdsOpaque(parent) &&
+                                           isSound(*unitHolding(parent)) &&
+                                           !hasUnreachableBlock(*op->getParentRegion()))
     return Draft::Reach::Enclosing;
   return needsParent ? std::nullopt : std::optional(Draft::Reach::WithProducers);
 }

@@ -68,7 +68,7 @@ std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes)
       continue;
     fillHollow(producer);
     if (!(producer->isRegistered() ? isRemovable(producer) : isEffectFree(producer)) ||
-        isCompound(*statement) || !document.program().isSound(*statement))
+        isCompound(*statement) || !isSound(*statement))
       continue;
     claims[statement->end()] = statement->begin();
     edits.push_back(replaceStatement(document.text(), *statement, {}, {}));

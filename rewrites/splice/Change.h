@@ -39,6 +39,8 @@ std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes)
 /// Gathers changes that can all be made at once, though each was worked out for the same text.
 class Batch {
 public:
+  explicit Batch(size_t most) { members.reserve(most); }
+
   /// Whether `range` is free of claims.
   bool isFree(Range range) const;
   /// Takes the change, unless it conflicts with one that is in the batch.

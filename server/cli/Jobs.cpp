@@ -69,7 +69,8 @@ private:
     Child::setProgress(index);
     Tools &tools = *new Tools(extra);
     for (; index < names.size(); Child::setProgress(index = (*next)++)) {
-      Task task(names[index], 0);
+      // What an earlier file left behind may be to blame, so only a fresh worker's death is final.
+      Task task(names[index], tools.document.has_value());
       tools.document.reset();
       JobResult result = work(tools, index);
       std::string tag = llvm::formatv("{0} {1} {2}", index, result.status, result.err.size());

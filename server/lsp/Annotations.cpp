@@ -87,7 +87,7 @@ Reply semanticTokens(const Request &request) {
 Reply inlayHints(const Request &request) {
   Range range = requestedRange(request);
   StringRef text = request.text();
-  Program &program = request.document.program();
+  request.document.program();
   std::string out = "[";
   auto add = [&](Offset at, StringRef label) {
     if (!range.touches({at, at}))
@@ -127,7 +127,7 @@ Reply inlayHints(const Request &request) {
             : statement.header().end;
     if (std::optional<uint64_t> count = tripCount(op))
       add(end, withCommas(*count) + (count == 1 ? " iteration" : " iterations"));
-    else if (isa<linalg::GenericOp>(op) && program.isSound(statement))
+    else if (isa<linalg::GenericOp>(op) && isSound(statement))
       add(end, llvm::join(llvm::split(computationOf(op, spell)->formula, '\n'), "; "));
   });
   return Reply::raw(out + "]");

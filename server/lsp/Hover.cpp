@@ -98,7 +98,7 @@ void describeOp(const Request &request, Statement &statement, Markup &out) {
            (!doc.summary.empty() ? ": " + doc.summary.str()
             : isForeign          ? " is not built in, so it is not checked."
                                  : ""));
-  if (op && !isOpaque(op) && !statement.symbol() && request.document.program().isSound(statement)) {
+  if (op && !isOpaque(op) && !statement.symbol() && isSound(statement)) {
     describeComputation(request.text(), op, out);
     if (std::optional<uint64_t> count = tripCount(op))
       out.text("Trip count: " + withCommas(*count));
@@ -135,8 +135,7 @@ void describeValue(const Request &request, Mention mention, Mention definition, 
   }
   out.code("mlir", name + " : " + abridged(type));
   out.text(describeShape(type));
-  if (Attribute constant; value && value.getDefiningOp() &&
-                          request.document.program().isSound(*definition.statement) &&
+  if (Attribute constant; value && value.getDefiningOp() && isSound(*definition.statement) &&
                           matchPattern(value, m_Constant(&constant)))
     out.code("mlir", abridged(constant));
   Statement &source = *definition.statement;

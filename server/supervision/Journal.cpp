@@ -31,7 +31,7 @@ void Journal::record(std::string body) {
       process = pid;
     return;
   }
-  body = std::string();
+  std::string().swap(body);
   // The worker rejects the same messages, at the same point, and tells the client.
   try {
     apply(method, params);

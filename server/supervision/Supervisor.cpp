@@ -12,6 +12,10 @@
 #include <boost/asio/steady_timer.hpp>
 #include <csignal>
 #include <fcntl.h>
+#include <sys/mman.h>
+
+// From the linker: the read-only part of the program.
+extern "C" char __executable_start[], etext[];
 
 namespace tlsp {
 namespace {
@@ -217,6 +221,9 @@ int supervise(function_ref<int(int, int)> serve) {
   std::signal(SIGPIPE, SIG_IGN);
   for (int end : {STDIN_FILENO, STDOUT_FILENO})
     fcntl(end, F_SETPIPE_SZ, kPipeSize);
+  // Starting up touched code all over LLVM, none of which this process runs again.
+  madvise(__executable_start, llvm::alignDown(etext - __executable_start, getpagesize()),
+          MADV_DONTNEED);
   return Supervisor(serve).run();
 }
 

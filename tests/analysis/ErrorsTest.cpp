@@ -43,6 +43,15 @@ TEST(Errors, EachIndependentOneIsReportedAndNoneCascades) {
                           onLine(7, "expected SSA operand"), onLine(8, "floating-point")));
 }
 
+TEST(Errors, OneInsideALabelledRegionStaysOne) {
+  EXPECT_THAT(errorsInBody(R"(  %r = tensor.generate {
+  ^bb0(%i: index):
+    %b = arith.adi %a, %a : i32
+    tensor.yield %b : i32
+  } : tensor<4xi32>)"),
+              ElementsAre(onLine(4, "is unknown")));
+}
+
 TEST(Errors, LieOnTheTokenWithNotesEvenIfTheOpHasALocation) {
   LspClient client;
   client.open("func.func @f(%a: i32) {\n  %b = arith.addi %a, %a : i64\n  %c = arith.extsi %a : "

@@ -45,6 +45,13 @@ TEST(Supervision, TheCommonHalfTypedCasesNeedNoNewWorker) {
   EXPECT_EQ(childrenOf(client.pid), worker);
 }
 
+TEST(Supervision, PatternsAreKeptFromABrokenNeighbourhood) {
+  Finished done = shell("\"$TLSP\" check -",
+                        "func.func @f(%c: i1) {\n  cf.cond_br %c, ^a, ^b\n^a:\n  return\n^b:\n}");
+  EXPECT_THAT(done.out,
+              testing::AllOf(HasSubstr("empty block"), testing::Not(HasSubstr("crashes"))));
+}
+
 TEST(Supervision, AWorkerDiesWithItsSupervisor) {
   LspClient client;
   std::string worker = std::to_string(childrenOf(client.pid).at(0));
