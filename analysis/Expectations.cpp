@@ -72,7 +72,12 @@ bool isExpected(const Tree &tree, const Problem &problem) {
     if (auto expectation =
             expectationOn(text, near, problem.isError() ? "expected-error" : "expected-warning"))
       if (size_t target = expectation->line.value_or(line);
-          target >= first && target <= last && matches(*expectation, problem.message))
+          target >= first && target <= last &&
+          (matches(*expectation, problem.message) ||
+           // Where we reword an error, MLIR's own words are a note in the same place.
+           llvm::any_of(problem.related, [&](auto &note) {
+             return note.range == problem.range && matches(*expectation, note.message);
+           })))
         return true;
   return false;
 }

@@ -52,7 +52,9 @@ Operation *subjectOf(Statement &statement) {
 }
 
 Activity activityOf(StringRef text, const Rule &rule, Statement &statement) {
-  return Activity(rule.id, llvm::xxh3_64bits(slice(text, statement.range()).take_front(1024)),
+  return Activity(rule.id,
+                  llvm::xxh3_64bits(slice(text, statement.range()).take_front(1024)) +
+                      statement.range().size(),
                   statement.range().size());
 }
 

@@ -156,6 +156,9 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
   auto alias = [&](const Ref &ref) { return aliasValue(statement, ref); };
   Source source{text, statement, alias, place.defaultDialect};
   StringRef name = statement.name(text), foreign = foreignDialectOf(reader, text, statement);
+  if (place.defaultDialect == "transform" && !name.empty() && !name.contains('.') &&
+      reader.isForeign(("transform." + name).str()))
+    foreign = "transform";
   // In a foreign op, a bare word may be an op of that dialect.
   bool inForeignOp = !foreignDialectOf(reader, text, *statement.owner()).empty();
   bool mayBeForeign = !foreign.empty() || (inForeignOp && !name.empty() && !name.contains('.'));

@@ -258,14 +258,13 @@ void Program::readPending() {
 }
 
 /// Opens a statement that was read whole, so that its problem falls on the right one inside.
-bool Program::reject(Statement &statement) {
-  if (statement.reading->isOpened() || statement.bodies.empty())
-    return false;
+void Program::reject(Statement &statement) {
+  if (!mayBeOpened(statement))
+    return;
   rejected.insert(&statement);
   drop(statement);
   statement.unread = true;
   toRead.push_back(&statement);
-  return true;
 }
 
 void Program::linkPending() {

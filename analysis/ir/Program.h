@@ -45,7 +45,7 @@ private:
   void linkPending();
   void verifyPending();
   void record(Statement &statement, Phase phase, Problems problems);
-  bool reject(Statement &statement);
+  void reject(Statement &statement);
 
   Reader &reader;
   const Tree &tree;

@@ -178,7 +178,7 @@ bool Reader::fill(Snippet &snippet, const Source &source, ArrayRef<Part> parts,
           if (dialect != name || charAt(text, end) == '<') {
             if (!knowsDialect(dialect))
               loadForeignDialect(mlirContext, dialect);
-            foreign |= !knowsDialect(dialect) || dialect == "transform";
+            foreign |= !knowsDialect(dialect);
             continue;
           }
           const Mention *mention =
@@ -207,23 +207,28 @@ void Reader::explain(const Source &source, bool mentionsForeign, Problems &probl
     return llvm::any_of(parts, [&](StringRef part) { return message.contains_insensitive(part); });
   };
   // A context keeps the first body of a named struct for ever, so an edited one seems to clash.
-  if (says({"identified type already used with a different body", "identifier already used for"}) ||
-      (mentionsForeign &&
-       (says({"invalid kind of", "failed to satisfy constraint", "invalid attribute",
-              "invalid properties", "unknown type mnemonic", "in dialect `transform`"}) ||
-        message.contains("'!")))) {
+  bool isEditedStruct = says({"identified type already used with a different body",
+                              "identifier already used for", "redeclaring defined struct"});
+  StringRef near = source.text.slice(problem.range.begin - std::min(problem.range.begin, 48u),
+                                     problem.range.end);
+  bool extendsTransform = near.contains("transform.") &&
+                          says({"unknown type mnemonic", "in dialect `transform`"}) &&
+                          !says({"mnemonic: param"});
+  bool blamesForeign = mentionsForeign && (message.contains("'!") ||
+                                           says({"invalid kind of", "failed to satisfy constraint",
+                                                 "invalid attribute", "invalid properties"}));
+  if (isEditedStruct || extendsTransform || blamesForeign) {
     problems.clear();
   } else if (std::optional<std::string> removed = describeRemoved(op)) {
     problem = {source.statement.nameRange(), *removed};
   } else if (StringRef word = slice(source.text, problem.range);
              says({"not found for custom op", "is unknown (tried"}) && !word.contains('.')) {
     // MLIR takes any word that it does not expect for the start of another op.
-    problem.related.clear();
-    if (problem.range != source.statement.nameRange())
-      problem.message = ("unexpected `" + word + "`").str();
-    else if (says({"not found for custom op"}))
-      problem.message =
-          ("custom op '" + word + "' is unknown; an op's name starts with its dialect").str();
+    problem.related = {{problem.range, problem.message}};
+    bool isName = problem.range == source.statement.nameRange();
+    problem.message = (isName ? "unknown op `" + word + "`; an op's name starts with its dialect"
+                              : "unexpected `" + word + "`")
+                          .str();
   }
 }
 

@@ -56,6 +56,11 @@ bool says(StringRef message, std::initializer_list<StringRef> parts) {
 
 } // namespace
 
+bool mayBeOpened(const Statement &statement) {
+  return !statement.reading->isOpened() && !statement.bodies.empty() &&
+         !isa<vector::MaskingOpInterface>(statement.reading->first);
+}
+
 void settleTerminators(Reading &reading, bool keepAll) {
   if (!reading.more)
     return;
@@ -78,7 +83,7 @@ bool Verifier::hasOpaqueAncestor(Statement &statement) {
 Result Verifier::judge(Statement &statement, const Diagnostic &diagnostic) {
   Operation *op = statement.reading->first;
   // Which of a whole statement's ops is meant shows once it has been opened.
-  if (!statement.reading->isOpened() && !statement.bodies.empty())
+  if (mayBeOpened(statement))
     return Result::Valid;
   std::string message = diagnostic.str();
   bool opaqueOperand = llvm::any_of(op->getOperands(), [](Value value) {
@@ -122,7 +127,8 @@ Result Verifier::run(Statement &statement, StringRef step, Problems &problems,
   Range head = statement.reading->isOpened() && statement.parent ? statement.header()
                : statement.parent                                ? statement.range()
                                                                  : Range();
-  Activity activity(step, llvm::xxh3_64bits(slice(text, head)), statement.range().size());
+  Activity activity(step, llvm::xxh3_64bits(slice(text, head)) + statement.range().size(),
+                    statement.range().size());
   if (activity.isQuarantined()) {
     problems.push_back({statement.nameRange(),
                         ("MLIR's verifier " + activity.fate() + " on this statement").str()});
@@ -238,7 +244,17 @@ Result Verifier::verify(Statement &statement, Problems &problems) {
   Reading &parent = *statement.owner()->reading;
   if (isTerminator(*top) && (isOpaque(parent.first) || parent.unverified))
     return Result::Flawed;
-  if (reading.isOpened() && !checksEverythingInside(top) && anyBlock(top, lacksTerminator))
+  // The parser makes the terminator of `vector.mask` from the op inside, which a shell lacks.
+  if (reading.isOpened() && isa<vector::MaskingOpInterface>(top))
+    return Result::Flawed;
+  if (reading.isOpened() && !checksEverythingInside(top) &&
+      anyBlock(top, [](Block &block) { return lacksTerminator(block) && endsInOpaque(block); }))
+    return Result::Flawed;
+  // These ask every op inside them, at any depth, for its effects on handles.
+  if (reading.isOpened() &&
+      (top->getName().getDialectNamespace() == "transform" ||
+       top->hasAttr("transform.with_named_sequence")) &&
+      holdsOpaque(top))
     return Result::Flawed;
 
   return run(statement, "verify", problems, [&] {
@@ -288,8 +304,7 @@ Result Verifier::verifyRegions(Statement &statement, Problems &problems) {
     }
   if (checksEverythingInside(op))
     return Result::Valid;
-  // The parser makes the terminator of `vector.mask` from the op inside, which a shell lacks.
-  if (!endsWell || reading.unverified || isa<vector::MaskingOpInterface>(op))
+  if (!endsWell || reading.unverified)
     return Result::Flawed;
   return run(statement, "verify regions", problems,
              [&] { return op->getName().verifyRegionInvariants(op); });

@@ -44,6 +44,9 @@ private:
   DominanceInfo dominance;
 };
 
+/// Whether a problem of the statement is better found by reading it piece by piece.
+bool mayBeOpened(const Statement &statement);
+
 /// Gives each block of an opened statement its implicit terminator, unless its text has one.
 /// With `keepAll` every block gets it, so that erasing the op frees them all.
 void settleTerminators(Reading &reading, bool keepAll = false);

@@ -67,7 +67,8 @@ std::optional<Offset> opNameEnd(StringRef text, Offset at) {
     return std::nullopt;
   Offset end = wordEnd(text, at);
   StringRef word = text.slice(at, end);
-  return word.contains('.') || isBareOpName(word) ? std::optional(end) : std::nullopt;
+  return word.contains('.') || (isBareOpName(word) && charAt(text, end) != '(') ? std::optional(end)
+                                                                                : std::nullopt;
 }
 
 bool startsOpWithResults(StringRef text, Offset at) {
@@ -85,6 +86,12 @@ bool startsLabel(StringRef text, Offset at) {
 bool startsAlias(StringRef text, Offset at) {
   return StringRef("#!").contains(charAt(text, at)) &&
          charAt(text, skipBlanks(text, nameEnd(text, at))) == '=';
+}
+
+bool hasBareOps(StringRef opName) {
+  StringRef dialect = opName.split('.').first;
+  return dialect == "transform" || dialect == "pdl" || dialect == "emitc" ||
+         (dialect == opName && !opName.empty() && opName != "module" && opName != "func");
 }
 
 bool startsStatement(StringRef text, Offset at, OpenStatement open) {
@@ -106,6 +113,9 @@ bool startsStatement(StringRef text, Offset at, OpenStatement open) {
     return false;
   if (std::optional<Offset> end = resultListEnd(text, at))
     return open.dedented || isWordStart(nextChar(text, *end));
+  if (open.dedented && open.amongBareOps && isWordStart(first))
+    return !StringRef("(=<").contains(nextChar(text, wordEnd(text, at))) &&
+           text.slice(at, wordEnd(text, at)) != "else";
   return open.dedented && isHalfTyped(text, at);
 }
 
@@ -115,7 +125,8 @@ bool opensRegion(StringRef text, Offset at, StringRef opName, bool insideBracket
   char first = charAt(text, next);
   if (first == '}' || before.ends_with("<") || before.ends_with("attributes"))
     return false;
-  if (!insideBrackets &&
+  // After these a brace is part of a type.
+  if (!insideBrackets && !StringRef(",:=").contains(before.back()) &&
       llvm::is_contained<StringRef>({"func.func", "module", "builtin.module"}, opName))
     return true;
   // `linalg.reduce { arith.addf }` names an op and holds none.

@@ -33,7 +33,12 @@ struct OpenStatement {
   bool insideBrackets;
   /// The new line is indented no further than the statement.
   bool dedented;
+  /// Its owner `hasBareOps`.
+  bool amongBareOps;
 };
+
+/// Whether the ops inside such an op are usually written without their dialect.
+bool hasBareOps(StringRef opName);
 
 /// Whether the token at `at`, the first of its line, starts a new statement.
 bool startsStatement(StringRef text, Offset at, OpenStatement open);

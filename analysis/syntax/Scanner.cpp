@@ -242,7 +242,9 @@ bool Scanner::crossLineBreak(Progress &progress) {
   if (text[next] == '}' && balance > 0 && indent < own)
     return false;
   if ((inside && progress.statement.tooDeep) ||
-      !startsStatement(text, next, {progress.end, inside, indent <= own})) {
+      !startsStatement(text, next,
+                       {progress.end, inside, indent <= own,
+                        hasBareOps(progress.statement.owner()->name(text))})) {
     progress.at = next;
     return true;
   }

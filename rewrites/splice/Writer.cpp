@@ -58,7 +58,7 @@ std::string withoutStrayBlanks(StringRef text) {
   std::vector<Edit> doubled;
   forEachCode(joined, {0, Offset(joined.size())}, [&](Range code) {
     for (Offset at = code.begin + 1; at + 1 < code.end; ++at)
-      if (joined[at] == ' ' && joined[at + 1] == ' ' && !llvm::isSpace(joined[at - 1]))
+      if (StringRef(joined).substr(at - 1, 4) == "]  {")
         doubled.push_back({{at, at + 1}, ""});
   });
   return applyEdits(joined, doubled);

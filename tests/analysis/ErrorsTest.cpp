@@ -123,6 +123,36 @@ TEST(Errors, ValidOddLayoutsHaveNone) {
               IsEmpty());
 }
 
+TEST(Errors, BracesInTypesAndWordsThatLookLikeOpsDoNotSplit) {
+  EXPECT_THAT(errorsIn("func.func private @f() -> tensor<2x!quant.uniform<i8:f32:0, {0.5, 0.25}>>"),
+              IsEmpty());
+  EXPECT_THAT(errorsIn(R"(func.func @f(%n: index) {
+  gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n) threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n)
+             module(@m) function(@k) {
+    gpu.terminator
+  }
+  return
+})"),
+              IsEmpty());
+}
+
+TEST(Errors, TransformScriptsMayUseOthersOpsAtAnyDepth) {
+  EXPECT_THAT(errorsIn(R"(transform.sequence failures(propagate) {
+^bb0(%root: !transform.any_op):
+  foreach %root : !transform.any_op {
+  ^bb0(%one: !transform.any_op):
+    acme_tile %one : !transform.any_op
+    transform.acme.fuse %one : !transform.any_op
+  }
+  print %root : !transform.any_op
+  %own = cast %root : !transform.any_op to !transform.acme_handle
+})"),
+              IsEmpty());
+  EXPECT_THAT(errorsIn("transform.sequence failures(propagate) {\n^bb0(%r: !transform.any_op):\n  "
+                       "%p = get_parent_op %r : !transform.any_op\n}"),
+              ElementsAre(StartsWith("3: ")));
+}
+
 TEST(Errors, ForeignDialectsGetOneQuietNoteEach) {
   LspClient client;
   client.open(readFile(SOURCE_DIR "/tests/data/foreign.mlir"));

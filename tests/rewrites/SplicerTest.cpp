@@ -165,11 +165,11 @@ TEST(Splicer, LeavesAStatementAloneThatSharesItsTextWithAnotherOp) {
 
 TEST(Splicer, CarriesAForeignAttributeThatSpansLines) {
   EXPECT_THAT(rewritten("lift-to-named", R"(func.func @f(%x: tensor<4xf32>) {
-  %r = ‸linalg.elementwise kind=#linalg.elementwise_kind<exp> {config = #acme.tiles<a = 1,
+  %r = ‸linalg.elementwise kind=#linalg.elementwise_kind<exp> {config = #acme.tiles<a =  1,
       b = 2>} ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) -> tensor<4xf32>
   return
 })"),
-              HasSubstr("linalg.exp {config = #acme.tiles<a = 1, b = 2>}"));
+              HasSubstr("linalg.exp {config = #acme.tiles<a =  1, b = 2>}"));
 }
 
 } // namespace
