@@ -174,6 +174,10 @@ LogicalResult Verifier::verifyDominance(Operation &op) {
 }
 
 bool Verifier::namesUncertainSymbol(Statement &statement) {
+  // MLIR's look-up stops at an unknown op, which might be a symbol table.
+  for (Statement *up = statement.owner(); up; up = up->owner())
+    if (!up->reading->first->isRegistered())
+      return true;
   SmallVector<Mention> mentions;
   collectMentions(statement, statement.reading->extent(), mentions);
   return llvm::any_of(mentions, [&](Mention mention) {

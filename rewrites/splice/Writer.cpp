@@ -15,9 +15,9 @@ using Kind = Statement::Kind;
 bool mayGoUnwritten(Operation *op) {
   return op->hasTrait<OpTrait::IsTerminator>() && op->getNumOperands() == 0 &&
          op->getNumRegions() == 0 &&
-         llvm::is_contained<StringRef>(
-             {"scf.for", "scf.if", "scf.parallel", "affine.for", "affine.if", "affine.parallel"},
-             op->getParentOp()->getName().getStringRef());
+         llvm::is_contained<StringRef>({"scf.for", "scf.if", "scf.index_switch", "scf.parallel",
+                                        "affine.for", "affine.if", "affine.parallel"},
+                                       op->getParentOp()->getName().getStringRef());
 }
 
 /// The region that each body of the statement spells, or none if that cannot be told.
@@ -32,7 +32,9 @@ SmallVector<unsigned> regionsOfBodies(StringRef text, const Statement &statement
   }
   // Its default region comes first in the op and last in the text.
   if (op->getName().getStringRef() == "scf.index_switch" && !statement.isGeneric(text))
-    std::rotate(filled.begin(), filled.begin() + 1, filled.end());
+    for (auto *regions : {&filled, &written})
+      std::rotate(regions->begin(), regions->begin() + llvm::is_contained(*regions, 0u),
+                  regions->end());
   return filled.size() == statement.bodies.size()    ? filled
          : written.size() == statement.bodies.size() ? written
                                                      : SmallVector<unsigned>();

@@ -141,9 +141,9 @@ TEST(Errors, TransformScriptsMayUseOthersOpsAtAnyDepth) {
 ^bb0(%root: !transform.any_op):
   foreach %root : !transform.any_op {
   ^bb0(%one: !transform.any_op):
-    acme_tile %one : !transform.any_op
     transform.acme.fuse %one : !transform.any_op
   }
+  acme_tile %root : !transform.any_op
   print %root : !transform.any_op
   %own = cast %root : !transform.any_op to !transform.acme_handle
 })"),
@@ -168,6 +168,12 @@ TEST(Errors, UpstreamOpsInForeignOnesAreChecked) {
   EXPECT_THAT(errorsIn("util.func @f(%a: i32) {\n  %b = arith.addf %a, %a : f32\n  acme.use "
                        "%typo\n  util.return\n}"),
               ElementsAre(onLine(2, "different type"), onLine(3, "undeclared")));
+}
+
+TEST(Errors, ACallInsideAnUnknownOpIsNoError) {
+  EXPECT_THAT(errorsIn("func.func @f() {\n  \"acme.scope\"() ({\n    func.call @f() : () -> ()\n  "
+                       "}) : () -> ()\n  return\n}"),
+              IsEmpty());
 }
 
 TEST(Errors, OtherVersionsSpellingsSayWhatToWrite) {
