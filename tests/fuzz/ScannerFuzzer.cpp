@@ -2,8 +2,6 @@
 
 #include "tests/support/Outline.h"
 
-#include <fuzzer/FuzzedDataProvider.h>
-
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   using namespace tlsp;
   struct : TreeObserver {
@@ -11,18 +9,20 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     void cleared() override {}
   } nobody;
 
-  FuzzedDataProvider input(data, size);
-  auto where = input.ConsumeIntegral<uint16_t>();
-  auto removed = input.ConsumeIntegral<uint8_t>(),
-       moved = input.ConsumeIntegralInRange<uint8_t>(0, 16);
-  std::string inserted = input.ConsumeBytesAsString(moved);
-  Tree tree(input.ConsumeRemainingBytesAsString());
+  // The last four bytes describe the edit, so that any MLIR file is a seed.
+  if (size < 4)
+    return 0;
+  const uint8_t *edit = data + size - 4;
+  unsigned where = edit[0] << 8 | edit[1], removed = edit[2];
+  StringRef text(reinterpret_cast<const char *>(data), size - 4),
+      inserted = text.take_back(edit[3] % 17);
+  Tree tree(text.drop_back(inserted.size()));
   Offset length = tree.str().size(), begin = where % (length + 1);
   tree.edit({begin, std::min(length, begin + removed)}, inserted, nobody);
   Tree fresh(tree.str());
   if (test::outlineOf(tree) != test::outlineOf(fresh) ||
       tree.text().lineCount() != fresh.text().lineCount()) {
-    llvm::errs() << "at " << begin << " put '" << inserted << "' for " << unsigned(removed)
+    llvm::errs() << "at " << begin << " put '" << inserted << "' for " << removed
                  << " bytes, giving\n"
                  << tree.str() << "\n"
                  << test::outlineOf(tree) << "instead of\n"
