@@ -5,6 +5,9 @@
 
 namespace tlsp {
 
+/// How a comment addresses this tool.
+inline constexpr llvm::StringLiteral kDirective = "tensor-lsp:";
+
 /// Statements, ops and values are good until the next edit.
 class Document {
 public:
@@ -27,6 +30,8 @@ public:
   }
   /// Errors, warnings and notes in the order of the text, less those that a lit test expects.
   Problems problems();
+  /// Where `kDirective` occurs, in order, whether in a comment or not.
+  ArrayRef<Offset> directives();
 
   void edit(Range range, StringRef with);
   /// Applies sorted edits that do not overlap, and returns the ones that undo them.
@@ -36,6 +41,7 @@ private:
   Reader &mlirReader;
   Tree syntax;
   Program live;
+  std::optional<std::vector<Offset>> knownDirectives;
 };
 
 } // namespace tlsp

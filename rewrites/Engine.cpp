@@ -132,7 +132,7 @@ Finding Engine::find(Document &document, const Rule &rule, Statement &statement)
     finding.text = std::move(verdict.text);
     finding.removesUnused = verdict.removesUnused;
   }
-  if (finding.kind != Kind::Unconcerned && isSilenced(document.tree(), statement, rule.id))
+  if (finding.kind != Kind::Unconcerned && isSilenced(document, statement, rule.id))
     return {&rule, finding.range};
   return finding;
 }

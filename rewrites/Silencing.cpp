@@ -6,32 +6,38 @@
 namespace tlsp {
 namespace {
 
-constexpr llvm::StringLiteral kMarker = "tensor-lsp: ignore[";
+constexpr llvm::StringLiteral kIgnore = " ignore[";
 
-bool silences(StringRef text, Range range, StringRef rule) {
-  bool found = false;
-  if (slice(text, range).contains('/'))
-    forEachComment(text, range, [&](Range comment) {
-      StringRef list = slice(text, comment).split(kMarker).second.split(']').first;
-      for (StringRef id : llvm::split(list, ','))
-        found |= id.trim() == rule;
-    });
-  return found;
+bool ignores(StringRef text, Offset directive, StringRef rule) {
+  bool inComment = false;
+  forEachComment(text, {lineStart(text, directive), directive}, [&](Range) { inComment = true; });
+  StringRef list = text.slice(directive + kDirective.size(), lineEnd(text, directive));
+  return inComment && list.consume_front(kIgnore) &&
+         llvm::any_of(llvm::split(list.split(']').first, ','),
+                      [&](StringRef id) { return id.trim() == rule; });
 }
 
 } // namespace
 
-bool isSilenced(const Tree &tree, Statement &statement, StringRef rule) {
-  StringRef text = tree.str();
-  Offset start = lineStart(text, 0);
-  if (silences(text, {start, skipTrivia(text, start)}, rule))
+bool isSilenced(Document &document, Statement &statement, StringRef rule) {
+  ArrayRef<Offset> directives = document.directives();
+  if (directives.empty())
+    return false;
+  StringRef text = document.str();
+  auto silences = [&](Range range) {
+    return std::any_of(llvm::lower_bound(directives, range.begin),
+                       llvm::lower_bound(directives, range.end),
+                       [&](Offset at) { return ignores(text, at, rule); });
+  };
+  const Section *first = llvm::find_if(document.tree().sections(), [](const Section &section) {
+    return !section.root->bodies[0]->statements.empty();
+  });
+  if (silences({0, first->root->bodies[0]->statements[0]->begin()}))
     return true;
-  for (Statement *up = &statement; up->parent; up = up->owner()) {
-    Range line = tree.text().line(tree.text().lineOf(up->begin()));
-    if (silences(text, leadingLines(text, *up), rule) ||
-        silences(text, {up->begin(), line.end}, rule))
+  for (Statement *up = &statement; up->parent; up = up->owner())
+    if (silences(leadingLines(text, *up)) ||
+        silences({up->begin(), document.text().line(document.text().lineOf(up->begin())).end}))
       return true;
-  }
   return false;
 }
 
@@ -39,7 +45,8 @@ Edit silence(const Tree &tree, Statement *statement, StringRef rule) {
   StringRef text = tree.str();
   Offset at = lineStart(text, statement ? statement->begin() : 0);
   StringRef indent = statement ? indentationAt(text, at) : "";
-  return {{at, at}, (indent + "// " + kMarker + rule + "]" + tree.text().lineBreak()).str()};
+  return {{at, at},
+          (indent + "// " + kDirective + kIgnore + rule + "]" + tree.text().lineBreak()).str()};
 }
 
 } // namespace tlsp

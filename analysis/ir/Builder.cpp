@@ -41,6 +41,13 @@ Mention findSuccessors(Statement &statement, SmallVectorImpl<Block *> &blocks) {
   return undefined;
 }
 
+void bind(Mention name, BlockArgument argument) {
+  auto &arguments = name.statement->reading->extras().arguments;
+  arguments.resize(name.statement->refs.size());
+  arguments[name.index] = argument;
+  argument.setLoc(BinderMark::get(argument.getContext(), *name.statement));
+}
+
 void checkBraces(StringRef text, const Statement &statement, Problems &problems) {
   for (auto &body : statement.bodies) {
     Offset open = body->range().begin;
@@ -297,12 +304,8 @@ void Builder::adoptShell(Statement &statement) {
   }
   for (Block *block : all)
     for (BlockArgument argument : block->getArguments())
-      if (std::optional<uintptr_t> number = ArgumentMark::of(argument.getLoc())) {
-        auto [holder, index] = mentions[*number];
-        auto &arguments = holder->reading->extras().arguments;
-        arguments.resize(holder->refs.size());
-        arguments[index] = argument;
-      }
+      if (std::optional<uintptr_t> number = ArgumentMark::of(argument.getLoc()))
+        bind(mentions[*number], argument);
 }
 
 void Builder::makeOpaque(Statement &statement, const Place &place) {
@@ -325,13 +328,11 @@ void Builder::makeOpaque(Statement &statement, const Place &place) {
     for (Statement *label : body->statements) {
       if (label->kind != Kind::Label)
         continue;
-      Reading::Extras &extras = start(*label).extras();
-      extras.blocks = {&region.emplaceBlock()};
-      extras.arguments.resize(label->refs.size());
+      start(*label).extras().blocks = {&region.emplaceBlock()};
       for (auto [index, ref] : llvm::enumerate(label->refs))
-        if (ref.sigil == '%')
-          extras.arguments[index] = region.back().addArgument(
-              declaredType(reader, text, {label, unsigned(index)}), UnknownLoc::get(context));
+        if (Mention name{label, unsigned(index)}; ref.sigil == '%')
+          bind(name, region.back().addArgument(declaredType(reader, text, name),
+                                               UnknownLoc::get(context)));
     }
     reading.extras().blocks.push_back(&region.front());
   }

@@ -33,6 +33,10 @@ size_t numberIn(Statement &unit, Statement &statement) {
 }
 
 Mention argumentName(BlockArgument argument) {
+  if (Statement *binder = BinderMark::statement(argument.getLoc())) {
+    ArrayRef<Value> arguments = binder->reading->more->arguments;
+    return {binder, unsigned(llvm::find(arguments, argument) - arguments.begin())};
+  }
   Statement &unit = *unitHolding(argument.getOwner()->getParentOp());
   Reading &reading = *unit.reading;
   if (std::optional<uintptr_t> number = ArgumentMark::of(argument.getLoc())) {
@@ -45,12 +49,6 @@ Mention argumentName(BlockArgument argument) {
   for (auto [place, value] : reading.extras().assumed)
     if (value == argument)
       return {&unit, place.second};
-  for (auto &body : unit.bodies)
-    for (Statement *label : body->statements)
-      if (label->kind == Statement::Kind::Label)
-        for (auto [index, value] : llvm::enumerate(label->reading->extras().arguments))
-          if (value == argument)
-            return {label, unsigned(index)};
   return {};
 }
 

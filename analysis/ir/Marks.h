@@ -22,20 +22,27 @@ struct Mark {
   }
 };
 
-/// On an op directly in a body that is read statement by statement: the statement's address.
-struct UnitMark : Mark<UnitMark> {
-  static Location get(MLIRContext *context, Statement &unit) {
-    return Mark::get(context, reinterpret_cast<uintptr_t>(&unit));
+template <typename Tag>
+struct StatementMark : Mark<Tag> {
+  static Location get(MLIRContext *context, Statement &statement) {
+    return Mark<Tag>::get(context, reinterpret_cast<uintptr_t>(&statement));
   }
   static Statement *statement(Location location) {
-    return reinterpret_cast<Statement *>(of(location).value_or(0));
+    return reinterpret_cast<Statement *>(Mark<Tag>::of(location).value_or(0));
   }
 };
+
+/// On an op directly in a body that is read statement by statement: its statement.
+struct UnitMark : StatementMark<UnitMark> {};
+
+/// On an argument of a block of such a body: the header or label that names it.
+struct BinderMark : StatementMark<BinderMark> {};
 
 /// On an op inside a statement that was read whole: its statement's number in `Statement::walk`.
 struct NestedMark : Mark<NestedMark> {};
 
-/// On a block argument: the number of the mention that names it, among those that were parsed.
+/// On any other block argument: the number of the mention that names it, among those that were
+/// parsed.
 struct ArgumentMark : Mark<ArgumentMark> {};
 
 /// On the op that holds a block's place in a shell: the block's number in the text.

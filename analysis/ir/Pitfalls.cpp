@@ -171,10 +171,13 @@ Found findPitfall(StringRef text, const Statement &statement) {
       return header.error(*after - 5, "an `array` holds integers or floats, not `index`");
   StringRef op = statement.name(text);
   if (std::optional<Offset> end = op == "gpu.barrier" ? header.after("memfence") : std::nullopt)
-    return header.error(*end - 8, "`memfence` is from a newer MLIR; in MLIR 22 write `gpu.barrier` alone");
-  if (std::optional<Offset> end = op.starts_with("memref.alloc") ? header.after("alignment") : std::nullopt;
+    return header.error(*end - 8,
+                        "`memfence` is from a newer MLIR; in MLIR 22 write `gpu.barrier` alone");
+  if (std::optional<Offset> end =
+          op.starts_with("memref.alloc") ? header.after("alignment") : std::nullopt;
       end && header.text.take_front(*end - 9).rtrim().ends_with(")"))
-    return header.error(*end - 9, "this is the spelling of a newer MLIR; in MLIR 22 write `{alignment = ...}`");
+    return header.error(
+        *end - 9, "this is the spelling of a newer MLIR; in MLIR 22 write `{alignment = ...}`");
   if (op.consume_front("linalg.") && !statement.isGeneric(text))
     return checkLinalg(header, op, statement.nameRange());
   return std::nullopt;

@@ -16,8 +16,7 @@ std::vector<SectionBounds> findSections(StringRef text) {
   forEachComment(text, {0, Offset(text.size())}, [&](Range range) {
     StringRef comment = slice(text, range);
     splitsInput |= comment.contains("RUN:") && comment.contains(kSplitFlag);
-    if (comment.starts_with(kMarker) &&
-        startsLine(text, range.begin))
+    if (comment.starts_with(kMarker) && startsLine(text, range.begin))
       rulers.push_back(range);
   });
 

@@ -63,7 +63,9 @@ size_t Body::indexAt(Offset offset) const {
 }
 
 Body::Index *Body::indexIfLarge() {
-  if (index || statements.size() + owner->refs.size() / 4 <= kLongestSearch)
+  auto isShort = [](Statement *each) { return each->refs.size() <= 4 * kLongestSearch; };
+  if (index ||
+      (statements.size() <= kLongestSearch && isShort(owner) && llvm::all_of(statements, isShort)))
     return index.get();
   index = std::make_unique<Index>();
   index->definitions.reserve(statements.size());

@@ -30,8 +30,8 @@ void Aliases::add(StringRef name, Attribute value) {
     known.emplace_back(std::move(printed), name);
 }
 
-Aliases::Aliases(Document &document, Statement &place, ArrayRef<Statement *> sources) {
-  StringRef text = document.str();
+Aliases::Aliases(Document &document, Statement &place, ArrayRef<Statement *> sources)
+    : text(document.str()), place(place) {
   llvm::SmallDenseSet<NameId> seen;
   for (Statement *source : sources)
     source->forEachMention([&](Mention mention) {
@@ -41,23 +41,35 @@ Aliases::Aliases(Document &document, Statement &place, ArrayRef<Statement *> sou
         if (Attribute value = aliasValue(place, ref).value_or(Attribute()))
           add(slice(text, mention.range()), value);
     });
+}
+
+void Aliases::addMapsOf(Operation *op) {
+  llvm::SmallDenseSet<Attribute> wanted;
+  AttrTypeWalker walker;
+  walker.addWalk([&](Attribute each) {
+    if (isa<AffineMapAttr, IntegerSetAttr>(each))
+      wanted.insert(each);
+  });
+  walker.walk(op->getAttrDictionary());
+  for (Value value :
+       llvm::concat<Value>(ValueRange(op->getOperands()), ValueRange(op->getResults())))
+    walker.walk(value.getType());
   for (Statement *top :
        ArrayRef(place.section().bodies[0]->statements).take_front(kMostAliasesSearched)) {
-    if (top->begin() > place.begin())
+    if (wanted.empty() || top->begin() > place.begin())
       break;
-    if (top->kind != Statement::Kind::Alias || top->refs.empty() ||
-        seen.contains(top->refs[0].name))
-      continue;
-    if (Attribute value = top->reading->extras().aliasValue;
-        isa_and_nonnull<AffineMapAttr, IntegerSetAttr>(value))
-      add(slice(text, Mention{top, 0}.range()), value);
+    if (top->kind == Statement::Kind::Alias && !top->refs.empty())
+      if (Attribute value = top->reading->extras().aliasValue; value && wanted.erase(value))
+        add(slice(text, Mention{top, 0}.range()), value);
   }
+}
+
+std::string Aliases::abbreviate(Operation *op, StringRef printed) {
+  if (printed.contains("affine_"))
+    addMapsOf(op);
   llvm::sort(known, [](auto &a, auto &b) {
     return std::pair(b.first.size(), a.second) < std::pair(a.first.size(), b.second);
   });
-}
-
-std::string Aliases::abbreviate(StringRef printed) const {
   std::string result = printed.str();
   for (const auto &[value, name] : known) {
     std::vector<Edit> edits;

@@ -11,12 +11,17 @@ public:
   /// `place`.
   Aliases(Document &document, Statement &place, ArrayRef<Statement *> sources);
 
-  std::string abbreviate(StringRef printed) const;
+  /// `printed` is what MLIR prints for `op`.
+  std::string abbreviate(Operation *op, StringRef printed);
 
 private:
   void add(StringRef name, Attribute value);
+  void addMapsOf(Operation *op);
 
-  /// Printed value and alias name, the longest first.
+  StringRef text;
+  Statement &place;
+
+  /// Printed value and alias name.
   SmallVector<std::pair<std::string, StringRef>> known;
 };
 

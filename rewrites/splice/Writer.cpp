@@ -347,7 +347,7 @@ std::string Writer::writePrinted(Operation *op, StringRef indent, bool checked) 
   op->print(out, state);
   if (!aliases)
     aliases.emplace(document, slot, sources);
-  printed = aliases->abbreviate(withoutStrayBlanks(printed));
+  printed = aliases->abbreviate(op, withoutStrayBlanks(printed));
   Fragment fragment(scratch, printed);
   if (fragment.statements().size() != 1) {
     problem =

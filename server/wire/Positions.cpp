@@ -20,8 +20,7 @@ size_t coordinate(const Json &position, const char *key) {
 
 Encoding negotiateEncoding(const Json &params) {
   const Json &offered = lookup(params, "/capabilities/general/positionEncodings");
-  return holds(offered, "utf-8") ? Encoding::Utf8
-                                                                    : Encoding::Utf16;
+  return holds(offered, "utf-8") ? Encoding::Utf8 : Encoding::Utf16;
 }
 
 Offset Positions::offset(const Json &position) const {
