@@ -24,4 +24,9 @@ struct Problem {
 
 using Problems = std::vector<Problem>;
 
+/// Whether one of MLIR's messages holds any of `parts`.
+inline bool says(StringRef message, std::initializer_list<StringRef> parts) {
+  return llvm::any_of(parts, [&](StringRef part) { return message.contains_insensitive(part); });
+}
+
 } // namespace tlsp

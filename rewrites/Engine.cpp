@@ -32,14 +32,15 @@ private:
   StringRef text;
 };
 
-/// Whether rules may look at the statement.
-bool isSubject(Document &document, Statement &statement) {
+/// Whether the rule may look at the statement, and wants to.
+bool isSubject(Document &document, const Rule &rule, Statement &statement) {
   document.program();
   // No rule concerns a module or a function, and checking one means checking all that is in it.
   if (statement.kind != Statement::Kind::Op || (!statement.bodies.empty() && statement.symbol()))
     return false;
   Operation *op = statement.reading ? statement.reading->first : opOf(statement);
-  return op && !isa<OpaqueOp, ModuleOp>(op) && isSound(statement) && !isCompound(statement);
+  return op && rule.concerns(op) && !isa<OpaqueOp, ModuleOp>(op) && isSound(statement) &&
+         !isCompound(statement);
 }
 
 /// A rule may look into the op. Of a producer it reads only attributes and operands, or a draft's
@@ -74,7 +75,7 @@ bool isSettled(const Draft &draft, ArrayRef<const Rule *> rules) {
                         return !top->isAncestor(v.getParentBlock()->getParentOp());
                       });
       bool applies =
-          llvm::any_of(rules, [&](const Rule *rule) { return rule->match(op, unnamed).applies(); });
+          llvm::any_of(rules, [&](const Rule *rule) { return rule->judge(op, unnamed).applies(); });
       return captures || applies ? WalkResult::interrupt() : WalkResult::advance();
     };
     return !holdsOpaque(top) && succeeded(verify(top)) && !top->walk(visit).wasInterrupted();
@@ -102,7 +103,7 @@ size_t countErrors(Document &document) {
 
 Finding Engine::find(Document &document, const Rule &rule, Statement &statement) {
   Finding finding{&rule, statement.nameRange()};
-  if (!isSubject(document, statement))
+  if (!isSubject(document, rule, statement))
     return finding;
   std::optional<uint64_t> key = sharingKey(rule, statement);
   if (auto known = key ? answers.find({*key, &rule}) : answers.end();
@@ -139,7 +140,7 @@ Finding Engine::find(Document &document, const Rule &rule, Statement &statement)
 
 llvm::Error Engine::withVerdict(Document &document, const Rule &rule, Statement &statement,
                                 function_ref<llvm::Error(Operation *, const Verdict &)> use) {
-  Operation *op = isSubject(document, statement) ? subjectOf(statement) : nullptr;
+  Operation *op = isSubject(document, rule, statement) ? subjectOf(statement) : nullptr;
   Activity activity = activityOf(document.str(), rule, statement);
   if (activity.isQuarantined())
     return refusal("MLIR " + activity.fate() + " on this rewrite");

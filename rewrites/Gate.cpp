@@ -41,10 +41,8 @@ Gate::Trial Gate::prepare(StringRef text, Operation *op, const Verdict &verdict,
   Trial trial;
   if (!draft.isIntact() || llvm::range_size(draft.outsideValues()) != inputs)
     return trial;
-  for (Value value : draft.outsideValues()) {
-    ValueName name = nameOf(text, value);
-    trial.names.push_back(name ? name.spelling(text) : "");
-  }
+  for (Value value : draft.outsideValues())
+    trial.names.push_back(spellingOf(text, value));
   auto [before, after] = draft.asFunctions();
   trial.shape = shapeOf(*before, *after);
   if (mayRun && !results.contains(*trial.shape))

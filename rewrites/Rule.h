@@ -54,9 +54,15 @@ struct Rule {
   /// `match` and its rewrite read nothing but the op, its regions, the types of the values that it
   /// uses, and the constants that those regions capture. Equal statements then share one answer.
   bool local;
+  /// Whether ops of this kind are worth matching. It is asked of every op, so it looks no further.
+  bool (*concerns)(Operation *op) = [](Operation *) { return true; };
   /// Never changes `op`, which is verified and part of the live IR. A linalg op among its producers
   /// may lack its body: call `fillHollow` before looking into one.
   Verdict (*match)(Operation *op, const Names &names);
+
+  Verdict judge(Operation *op, const Names &names) const {
+    return concerns(op) ? match(op, names) : Verdict();
+  }
 };
 
 /// Every rule, in the order in which they are offered and applied.

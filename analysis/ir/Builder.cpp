@@ -1,7 +1,6 @@
 #include "analysis/ir/Builder.h"
 
 #include "analysis/ir/Foreign.h"
-#include "analysis/ir/Marks.h"
 #include "analysis/ir/Placeholders.h"
 #include "analysis/syntax/Lexing.h"
 #include "analysis/syntax/Scopes.h"
@@ -45,7 +44,8 @@ void bind(Mention name, BlockArgument argument) {
   auto &arguments = name.statement->reading->extras().arguments;
   arguments.resize(name.statement->refs.size());
   arguments[name.index] = argument;
-  argument.setLoc(BinderMark::get(argument.getContext(), *name.statement));
+  argument.setLoc(
+      BinderMark::get(argument.getContext(), reinterpret_cast<uintptr_t>(name.statement)));
 }
 
 void checkBraces(StringRef text, const Statement &statement, Problems &problems) {
@@ -72,8 +72,7 @@ Type declaredType(Reader &reader, StringRef text, Mention argument) {
 
 Reading &Builder::start(Statement &statement) {
   statement.unread = false;
-  statement.reading = new Reading;
-  statement.reading->generation = generation;
+  statement.reading = new Reading({&reader.context(), statement}, generation);
   return *statement.reading;
 }
 
@@ -102,7 +101,7 @@ bool isContainer(Reader &reader, StringRef text, const Statement &statement) {
 void Builder::build(Statement &statement) {
   if (statement.kind == Kind::Section) {
     Reading &reading = start(statement);
-    auto module = ModuleOp::create(UnitMark::get(&reader.context(), statement));
+    auto module = ModuleOp::create(reading.mark.location());
     reading.mode = Mode::Container;
     reading.first = reading.last = module;
     reading.extras().blocks = {module.getBody()};
@@ -167,7 +166,8 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
       reader.isForeign(("transform." + name).str()))
     foreign = "transform";
   // In a foreign op, a bare word may be an op of that dialect.
-  bool inForeignOp = !foreignDialectOf(reader, text, *statement.owner()).empty();
+  bool inForeignOp = statement.owner()->reading->foreign;
+  reading.foreign = !foreign.empty() && name.contains('.');
   bool mayBeForeign = !foreign.empty() || (inForeignOp && !name.empty() && !name.contains('.'));
   auto attempt = [&](Problems &problems) {
     if (!foreign.empty() && !statement.isGeneric(text) && !hasForeignParser(name))
@@ -205,9 +205,7 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
     parsed &= buildBodies(statement);
   // The parts are fine, so MLIR objects to how they fit together. Names are for the linker.
   llvm::erase_if(ofWhole, [](const Problem &problem) {
-    StringRef message = problem.message;
-    return message.contains("SSA value") || message.contains("use of value") ||
-           message.contains("result number");
+    return says(problem.message, {"SSA value", "use of value", "result number"});
   });
   if (parsed && !ofWhole.empty()) {
     listener(statement, std::move(ofWhole), {});
@@ -246,7 +244,7 @@ bool Builder::instantiate(Statement &statement, const Place &place, Problems &pr
     for (auto [stand, block] : llvm::zip(llvm::drop_begin(region), successors))
       mapping.map(&stand, block);
   }
-  Location mark = UnitMark::get(&reader.context(), statement);
+  Location mark = reading.mark.location();
   reading.hollow = form.mayBeHollow() && !reading.isOpened();
   for (Operation &op : form.ops()) {
     // Unlike `clone`, this needs no table of values.
@@ -316,7 +314,7 @@ void Builder::makeOpaque(Statement &statement, const Place &place) {
     results += std::clamp(groupSize(text, {&statement, index}), 1u, kMostResults);
   SmallVector<Block *> successors;
   findSuccessors(statement, successors);
-  Operation *op = OpaqueOp::make(UnitMark::get(context, statement), {},
+  Operation *op = OpaqueOp::make(reading.mark.location(), {},
                                  SmallVector<Type>(results, NoneType::get(context)),
                                  statement.bodies.size(), successors);
   place.block->getOperations().insert(place.before, op);

@@ -1,6 +1,5 @@
 #include "analysis/ir/Mapping.h"
 
-#include "analysis/ir/Marks.h"
 #include "analysis/ir/Placeholders.h"
 #include "analysis/syntax/Scopes.h"
 
@@ -33,7 +32,8 @@ size_t numberIn(Statement &unit, Statement &statement) {
 }
 
 Mention argumentName(BlockArgument argument) {
-  if (Statement *binder = BinderMark::statement(argument.getLoc())) {
+  if (std::optional<uintptr_t> address = BinderMark::of(argument.getLoc())) {
+    auto *binder = reinterpret_cast<Statement *>(*address);
     ArrayRef<Value> arguments = binder->reading->more->arguments;
     return {binder, unsigned(llvm::find(arguments, argument) - arguments.begin())};
   }
@@ -109,6 +109,11 @@ ValueName nameOf(StringRef text, Value value) {
     number -= size;
   }
   return {};
+}
+
+std::string spellingOf(StringRef text, Value value) {
+  ValueName name = nameOf(text, value);
+  return name ? name.spelling(text) : "";
 }
 
 Value valueNamed(StringRef text, Mention definition, unsigned number) {

@@ -33,6 +33,8 @@ struct ValueName {
 
 /// None for a value that has no name. Looks through views.
 ValueName nameOf(StringRef text, Value value);
+/// As a use would spell it, or "".
+std::string spellingOf(StringRef text, Value value);
 
 /// The value that a definition names, or null.
 Value valueNamed(StringRef text, Mention definition, unsigned number = 0);

@@ -22,21 +22,30 @@ struct Mark {
   }
 };
 
-template <typename Tag>
-struct StatementMark : Mark<Tag> {
-  static Location get(MLIRContext *context, Statement &statement) {
-    return Mark<Tag>::get(context, reinterpret_cast<uintptr_t>(&statement));
-  }
+/// On an op directly in a body that is read statement by statement: its statement. The statement's
+/// reading holds the storage, since the context would hash it and keep it for ever.
+struct UnitMark
+    : Attribute::AttrBase<UnitMark, LocationAttr, AttributeStorage, AttributeTrait::IsLocation> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(UnitMark)
+  static constexpr llvm::StringLiteral name = "tlsp.unit";
+  using Base::Base;
+
+  struct Storage : AttributeStorage {
+    Storage(MLIRContext *context, Statement &unit) : unit(&unit) {
+      initializeAbstractAttribute(AbstractAttribute::lookup(TypeID::get<UnitMark>(), context));
+    }
+    Location location() const { return UnitMark(this); }
+    Statement *unit;
+  };
+
   static Statement *statement(Location location) {
-    return reinterpret_cast<Statement *>(Mark<Tag>::of(location).value_or(0));
+    auto mark = dyn_cast<UnitMark>(location);
+    return mark ? static_cast<Storage *>(mark.getImpl())->unit : nullptr;
   }
 };
 
-/// On an op directly in a body that is read statement by statement: its statement.
-struct UnitMark : StatementMark<UnitMark> {};
-
-/// On an argument of a block of such a body: the header or label that names it.
-struct BinderMark : StatementMark<BinderMark> {};
+/// On an argument of a block of such a body: the address of the header or label that names it.
+struct BinderMark : Mark<BinderMark> {};
 
 /// On an op inside a statement that was read whole: its statement's number in `Statement::walk`.
 struct NestedMark : Mark<NestedMark> {};

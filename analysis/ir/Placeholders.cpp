@@ -1,6 +1,7 @@
 #include "analysis/ir/Placeholders.h"
 
-#include "mlir/IR/Dialect.h"
+#include "analysis/ir/Marks.h"
+#include "mlir/IR/DialectImplementation.h"
 
 namespace tlsp {
 namespace {
@@ -11,7 +12,9 @@ struct PlaceholderDialect : Dialect {
   explicit PlaceholderDialect(MLIRContext *context)
       : Dialect(getDialectNamespace(), context, TypeID::get<PlaceholderDialect>()) {
     addOperations<OpaqueOp, ViewOp>();
+    addAttributes<UnitMark>();
   }
+  void printAttribute(Attribute, DialectAsmPrinter &printer) const override { printer << "unit"; }
 };
 
 template <typename OpT>

@@ -203,26 +203,26 @@ void Reader::explain(const Source &source, bool mentionsForeign, Problems &probl
     return;
   Problem &problem = problems.front();
   StringRef message = problem.message, op = source.statement.name(source.text);
-  auto says = [&](std::initializer_list<StringRef> parts) {
-    return llvm::any_of(parts, [&](StringRef part) { return message.contains_insensitive(part); });
-  };
   // A context keeps the first body of a named struct for ever, so an edited one seems to clash.
-  bool isEditedStruct = says({"identified type already used with a different body",
-                              "identifier already used for", "redeclaring defined struct"});
+  bool isEditedStruct =
+      says(message, {"identified type already used with a different body",
+                     "identifier already used for", "redeclaring defined struct"});
   StringRef near = source.text.slice(problem.range.begin - std::min(problem.range.begin, 48u),
                                      problem.range.end);
   bool extendsTransform = near.contains("transform.") &&
-                          says({"unknown type mnemonic", "in dialect `transform`"}) &&
-                          !says({"mnemonic: param"});
-  bool blamesForeign = mentionsForeign && (message.contains("'!") ||
-                                           says({"invalid kind of", "failed to satisfy constraint",
-                                                 "invalid attribute", "invalid properties"}));
+                          says(message, {"unknown type mnemonic", "in dialect `transform`"}) &&
+                          !says(message, {"mnemonic: param"});
+  bool blamesForeign =
+      mentionsForeign &&
+      (message.contains("'!") || says(message, {"invalid kind of", "failed to satisfy constraint",
+                                                "invalid attribute", "invalid properties"}));
   if (isEditedStruct || extendsTransform || blamesForeign) {
     problems.clear();
   } else if (std::optional<std::string> removed = describeRemoved(op)) {
     problem = {source.statement.nameRange(), *removed};
   } else if (StringRef word = slice(source.text, problem.range);
-             says({"not found for custom op", "is unknown (tried"}) && !word.contains('.')) {
+             says(message, {"not found for custom op", "is unknown (tried"}) &&
+             !word.contains('.')) {
     // MLIR takes any word that it does not expect for the start of another op.
     problem.related = {{problem.range, problem.message}};
     bool isName = problem.range == source.statement.nameRange();

@@ -1,6 +1,7 @@
 // What MLIR made of a statement: its part of the live IR.
 #pragma once
 
+#include "analysis/ir/Marks.h"
 #include "analysis/ir/Reader.h"
 #include "analysis/syntax/Tree.h"
 
@@ -36,6 +37,8 @@ struct Reading {
     Attribute aliasValue;
   };
 
+  Reading(UnitMark::Storage mark, uint32_t generation) : mark(mark), generation(generation) {}
+
   Extras &extras() { return *(more ? more : more = std::make_unique<Extras>()); }
   bool isOpened() const { return mode != Mode::Whole; }
   Extent extent() const { return isOpened() ? Extent::Shell : Extent::Whole; }
@@ -48,14 +51,18 @@ struct Reading {
                  : llvm::make_range(Iterator(), Iterator());
   }
 
+  /// The location of its ops.
+  const UnitMark::Storage mark;
   /// Null if the statement is opaque.
   std::shared_ptr<Template> form;
   Operation *first = nullptr, *last = nullptr;
   std::unique_ptr<Extras> more;
   /// The update that made this reading.
-  uint32_t generation = 0;
+  uint32_t generation;
   Mode mode = Mode::Whole;
   bool needsLink = false, needsVerify = false;
+  /// The op is named with a dialect or extension that we lack.
+  bool foreign = false;
   /// The op's regions are still empty. Most ops of a model are never looked into, and their bodies
   /// would be half of its memory.
   bool hollow = false;

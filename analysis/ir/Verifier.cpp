@@ -2,7 +2,6 @@
 
 #include "analysis/Activity.h"
 #include "analysis/ir/Foreign.h"
-#include "analysis/ir/Marks.h"
 #include "analysis/ir/Pitfalls.h"
 #include "analysis/ir/Placeholders.h"
 #include "analysis/syntax/Scopes.h"
@@ -20,7 +19,7 @@ bool isTerminator(Operation &op) { return op.hasTrait<OpTrait::IsTerminator>(); 
 /// The op of the block's last statement, or null.
 Operation *lastWritten(Block &block) {
   for (Operation &op : llvm::reverse(block))
-    if (!isa<ViewOp>(op) && UnitMark::of(op.getLoc()))
+    if (!isa<ViewOp>(op) && isa<UnitMark>(op.getLoc()))
       return &op;
   return nullptr;
 }
@@ -48,10 +47,6 @@ bool lacksTerminator(Block &block) {
 /// The region checks of these walk all that is inside, where each statement has had its own.
 bool checksEverythingInside(Operation *op) {
   return op->hasTrait<OpTrait::IsIsolatedFromAbove>() || op->hasTrait<OpTrait::SymbolTable>();
-}
-
-bool says(StringRef message, std::initializer_list<StringRef> parts) {
-  return llvm::any_of(parts, [&](StringRef part) { return message.contains_insensitive(part); });
 }
 
 } // namespace

@@ -42,7 +42,7 @@ size_t findEither(StringRef text, size_t from, StringRef wanted) {
 } // namespace
 
 Offset wordEnd(StringRef text, Offset at) {
-  while (isWordChar(charAt(text, at)))
+  while (at < text.size() && isWordChar(text[at]))
     ++at;
   return at;
 }
@@ -56,7 +56,7 @@ Offset nameEnd(StringRef text, Offset at) {
       ++at;
     return at;
   }
-  while (isWordChar(charAt(text, at)) || charAt(text, at) == '-')
+  while (charAt(text, at = wordEnd(text, at)) == '-')
     ++at;
   return at;
 }

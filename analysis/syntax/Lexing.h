@@ -8,11 +8,28 @@ namespace tlsp {
 
 inline constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 
+/// For the tests that the scanner makes on every byte.
+class CharacterSet {
+public:
+  explicit constexpr CharacterSet(std::string_view members) {
+    for (char c : members)
+      table[uint8_t(c)] = true;
+  }
+  bool contains(char c) const { return table[uint8_t(c)]; }
+
+private:
+  bool table[256] = {};
+};
+
 inline char charAt(StringRef text, size_t at) { return at < text.size() ? text[at] : '\0'; }
 inline bool isLineBreak(char c) { return c == '\n' || c == '\r'; }
 inline bool isBlank(char c) { return c == ' ' || c == '\t'; }
 inline bool isWordStart(char c) { return llvm::isAlpha(c) || c == '_'; }
-inline bool isWordChar(char c) { return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$'; }
+inline bool isWordChar(char c) {
+  static constexpr CharacterSet kWord(
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$");
+  return kWord.contains(c);
+}
 
 /// The end of the bare word at `at`.
 Offset wordEnd(StringRef text, Offset at);

@@ -9,12 +9,7 @@ namespace {
 using Kind = Statement::Kind;
 using Role = Ref::Role;
 
-constexpr auto kMatters = [] {
-  std::array<bool, 256> table{};
-  for (char c : std::string_view("%^@#!\"/{}()[]\n\r"))
-    table[uint8_t(c)] = true;
-  return table;
-}();
+constexpr CharacterSet kMatters("%^@#!\"/{}()[]\n\r");
 
 /// Whether an op with no results and a leading `@name` defines that symbol, judged by its name.
 bool seemsToDeclare(StringRef op, const Statement &statement, StringRef text) {
@@ -168,7 +163,7 @@ void Scanner::scanTail(Progress &progress) {
       return;
     }
     const char *from = text.begin() + at, *stop = from;
-    while (stop != text.end() && !kMatters[uint8_t(*stop)])
+    while (stop != text.end() && !kMatters.contains(*stop))
       ++stop;
     at = stop - text.begin();
     while (stop != from && isBlank(stop[-1]))

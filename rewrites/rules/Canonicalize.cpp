@@ -32,7 +32,7 @@ bool belongsToNamedRule(Operation *op, const Step &step, const Names &names) {
     rule = &foldBroadcasts;
   else if (step.name == "fold" || step.name == "FoldReshapeWithConstant")
     rule = &foldConstantReshape;
-  return rule && rule->match(op, names).kind != Verdict::Kind::Unconcerned;
+  return rule && rule->judge(op, names).kind != Verdict::Kind::Unconcerned;
 }
 
 /// A pattern from another dialect needs an op of that dialect. Asking for one also keeps the answer

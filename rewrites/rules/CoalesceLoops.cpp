@@ -40,9 +40,9 @@ void coalesce(Draft &draft, const Nest &nest) {
   rewriter.replaceOp(outer, loop);
 }
 
+bool concerns(Operation *op) { return isa<scf::ForOp, affine::AffineForOp>(op); }
+
 Verdict match(Operation *op, const Names &names) {
-  if (!isa<scf::ForOp, affine::AffineForOp>(op))
-    return {};
   Nest nest = Nest::at(op, names);
   if (nest.levels.size() == 1)
     return nest.obstacle.empty() ? Verdict() : Verdict::refuse(nest.obstacle);
@@ -57,6 +57,7 @@ const Rule coalesceLoops{.id = "coalesce-loops",
                          .severity = Severity::Information,
                          .byDefault = false,
                          .local = false,
+                         .concerns = concerns,
                          .match = match};
 
 } // namespace tlsp

@@ -82,9 +82,11 @@ Verdict convertContraction(const Structured &form, const Accumulation &sum, cons
   return offer(form, candidate, maps, names);
 }
 
+bool concerns(Operation *op) {
+  return op->getNumRegions() == 1 && !isa<linalg::ElementwiseOp, linalg::ContractOp>(op);
+}
+
 Verdict match(Operation *op, const Names &names) {
-  if (isa<linalg::ElementwiseOp, linalg::ContractOp>(op))
-    return {};
   auto form = Structured::read(op);
   if (!form)
     return {};
@@ -104,6 +106,7 @@ const Rule convertToCategory{
     .severity = Severity::ActionOnly,
     .byDefault = false,
     .local = true,
+    .concerns = concerns,
     .match = match};
 
 } // namespace tlsp

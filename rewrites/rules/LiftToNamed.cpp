@@ -93,9 +93,11 @@ std::optional<Candidate> reduceCandidate(const Structured &form) {
   return Candidate{"linalg.reduce", {input}, output, {listAttribute(form, "dimensions", reduced)}};
 }
 
+bool concerns(Operation *op) {
+  return isa<linalg::GenericOp, linalg::ElementwiseOp, linalg::ContractOp>(op);
+}
+
 Verdict match(Operation *op, const Names &names) {
-  if (!isa<linalg::GenericOp, linalg::ElementwiseOp, linalg::ContractOp>(op))
-    return {};
   auto form = Structured::read(op);
   if (!form)
     return {};
@@ -121,6 +123,7 @@ const Rule liftToNamed{.id = "lift-to-named",
                        .severity = Severity::Information,
                        .byDefault = false,
                        .local = true,
+                       .concerns = concerns,
                        .match = match};
 
 } // namespace tlsp

@@ -18,9 +18,11 @@ void lower(Draft &draft) {
   rewriter.replaceOp(old, generic);
 }
 
+bool concerns(Operation *op) {
+  return op->getNumRegions() == 1 && !isa<linalg::GenericOp>(op) && isa<linalg::LinalgOp>(op);
+}
+
 Verdict match(Operation *op, const Names &) {
-  if (op->getNumRegions() != 1 || isa<linalg::GenericOp>(op) || !isa<linalg::LinalgOp>(op))
-    return {};
   // A `doc` that a lift carried over means the same again.
   StringRef harmless = op->getAttrOfType<StringAttr>("doc") ? "doc" : "";
   if (std::string reason = whyAttributeClashes(op, "linalg.generic", harmless); !reason.empty())
@@ -35,6 +37,7 @@ const Rule lowerToGeneric{.id = "lower-to-generic",
                           .severity = Severity::ActionOnly,
                           .byDefault = false,
                           .local = true,
+                          .concerns = concerns,
                           .match = match};
 
 } // namespace tlsp

@@ -85,6 +85,9 @@ std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes)
 }
 
 bool Batch::isFree(Range range) const {
+  // Statements are asked about in the order of the text.
+  if (claims.empty() || claims.rbegin()->first <= range.begin)
+    return true;
   auto next = claims.upper_bound(range.begin);
   return next == claims.end() || next->second >= range.end;
 }

@@ -196,8 +196,7 @@ std::string Naming::spelling(Value value) const {
   if (auto given = spellings.find(value); given != spellings.end())
     return given->second;
   Value live = draft.original(value);
-  ValueName name = live ? nameOf(text, live) : ValueName();
-  return name ? name.spelling(text) : "";
+  return live ? spellingOf(text, live) : "";
 }
 
 } // namespace tlsp

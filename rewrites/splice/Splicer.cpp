@@ -137,7 +137,7 @@ llvm::Error countUses(Document &document, const Draft &draft, ArrayRef<Rewritten
         return live;
       });
     if (hidden)
-      return refusal("`" + nameOf(text, hidden).spelling(text) + "` cannot be named here");
+      return refusal("`" + spellingOf(text, hidden) + "` cannot be named here");
   }
   return llvm::Error::success();
 }
@@ -200,7 +200,7 @@ llvm::Expected<Change> Splicer::splice(Draft &draft) {
   for (const Draft::Slot &slot : draft.slots())
     for (auto [live, value] : llvm::zip(slot.kept, slot.fence->getOperands())) {
       std::string spelling = naming.spelling(value);
-      if (spelling == nameOf(text, live).spelling(text))
+      if (spelling == spellingOf(text, live))
         continue;
       Value successor = draft.original(throughViews(value));
       Mention target = successor ? nameOf(text, successor).mention : Mention();

@@ -2,10 +2,13 @@
 
 #include "analysis/Text.h"
 #include "server/wire/Frames.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
 
+#include <fcntl.h>
 #include <filesystem>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +17,8 @@ namespace tlsp {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr size_t kLeastRead = 1 << 16;
 
 llvm::Error lastError() { return llvm::errorCodeToError(llvm::errnoAsErrorCode()); }
 
@@ -64,27 +69,34 @@ std::vector<std::string> findFiles(ArrayRef<std::string> paths,
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readSource(StringRef path) {
-  auto tooLarge = [] {
-    return llvm::createStringError(
-        llvm::formatv("larger than the limit of {0} MiB", kMaxDocumentBytes >> 20));
-  };
-  if (uint64_t size = 0; !llvm::sys::fs::file_size(path, size) && size > kMaxDocumentBytes)
-    return tooLarge();
-  auto buffer = path == "-" ? llvm::MemoryBuffer::getSTDIN()
-                            : llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
-                                                          /*RequiresNullTerminator=*/true,
-                                                          /*IsVolatile=*/true);
-  if (!buffer)
-    return llvm::errorCodeToError(buffer.getError());
-  StringRef text = (*buffer)->getBuffer();
-  if (text.size() > kMaxDocumentBytes)
-    return tooLarge();
+  int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.str().c_str(), O_RDONLY);
+  if (descriptor < 0)
+    return lastError();
+  llvm::scope_exit closing([&] { close(descriptor); });
+  // A pipe has no size, and may have no end.
+  struct stat status = {};
+  fstat(descriptor, &status);
+  SmallVector<char, 0> bytes;
+  for (size_t got = 1; got;) {
+    size_t known = std::max<size_t>(status.st_size, bytes.size());
+    if (known > kMaxDocumentBytes)
+      return llvm::createStringError(
+          llvm::formatv("larger than the limit of {0} MiB", kMaxDocumentBytes >> 20));
+    size_t size = bytes.size();
+    bytes.resize_for_overwrite(known + kLeastRead);
+    if (llvm::Error error =
+            llvm::sys::fs::readNativeFile(descriptor, MutableArrayRef(bytes).drop_front(size))
+                .moveInto(got))
+      return error;
+    bytes.truncate(size + got);
+  }
+  StringRef text(bytes.data(), bytes.size());
   if (text.starts_with("ML\xefR"))
     return llvm::createStringError(
         "this is MLIR bytecode, a binary file; `mlir-opt` turns it into text");
   if (text.contains('\0'))
     return llvm::createStringError("this is a binary file, or text in UTF-16; MLIR is UTF-8 text");
-  return std::move(*buffer);
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(std::move(bytes), path);
 }
 
 llvm::Error replaceFile(StringRef path, StringRef expected, StringRef contents) {

@@ -99,10 +99,7 @@ Reply inlayHints(const Request &request) {
                                             : label.str()) +
            "}";
   };
-  auto spell = [&](Value value) {
-    ValueName name = nameOf(text, value);
-    return name ? name.spelling(text) : "?";
-  };
+  auto spell = [&](Value value) { return spellingOf(text, value); };
   request.tree().forEachStatement(range, [&](Statement &statement) {
     for (auto [index, ref] : llvm::enumerate(statement.refs)) {
       Mention use{&statement, unsigned(index)};

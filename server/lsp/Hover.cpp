@@ -55,10 +55,7 @@ void describeRewrite(const Request &request, const Finding &finding, Statement &
 }
 
 void describeComputation(StringRef text, Operation *op, Markup &out) {
-  auto spell = [&](Value value) {
-    ValueName name = nameOf(text, value);
-    return name ? name.spelling(text) : "?";
-  };
+  auto spell = [&](Value value) { return spellingOf(text, value); };
   std::optional<Computation> computation = computationOf(op, spell);
   if (!computation)
     return;

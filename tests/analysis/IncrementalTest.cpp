@@ -53,6 +53,20 @@ std::string longLoop() {
   return text + "    scf.yield %w212 : i32\n  }\n  return %r : i32\n}\n";
 }
 
+TEST(Incremental, DirectivesAreTrackedThroughEdits) {
+  RandomEdits random(1);
+  Document document(sharedReader(), "");
+  for (int step = 0; step < 2000; ++step) {
+    Offset size = document.str().size(), at = random.below(size + 1);
+    Range range{at, std::min<Offset>(size, at + random.below(size / 8 + 2))};
+    StringRef typed = random.below(2) ? kDirective.take_back(random.below(16))
+                                      : kDirective.take_front(random.below(16));
+    document.edit(range, typed);
+    ASSERT_EQ(document.directives(), Document(sharedReader(), document.str()).directives())
+        << document.str().str();
+  }
+}
+
 TEST(Incremental, AnyEditsEndAsAFreshOpenDoes) {
   for (const std::string &text : {sample("mixed.mlir"), sample("foreign.mlir"), longLoop()})
     for (unsigned seed = 0; seed < seeds(12); ++seed) {

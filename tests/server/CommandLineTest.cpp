@@ -125,6 +125,7 @@ TEST_F(CommandLine, BadUseNamesItsCause) {
        {std::pair{"check missing.mlir", "missing.mlir: No such file"},
         {"check binary.mlir", "binary file"},
         {"check huge.mlir", "limit of 256 MiB"},
+        {"check - </dev/zero", "limit of 256 MiB"},
         {"fix --rule nope a.mlir", "unknown rule `nope`"},
         {"fix --rule lift-to-named,lower-to-generic a.mlir", "undo each other"},
         {"check --diff a.mlir", "unknown option `--diff`"},
