@@ -14,8 +14,6 @@
 namespace tlsp {
 namespace {
 
-constexpr int kCannotRun = 3;
-
 int listRules() {
   llvm::outs() << llvm::formatv("{0,-23}{1,-13}{2,-8}{3}\n", "RULE", "REPORTED AS", "IN FIX",
                                 "DOES");
@@ -35,7 +33,7 @@ int verifyInWorker(const Options &options, const DialectRegistry &extra) {
                          }).wait();
   if (!ending.status)
     llvm::outs() << "not run: MLIR " << ending.fate << " on this code\n";
-  return ending.status.value_or(kCannotRun);
+  return ending.status.value_or(CannotRun);
 }
 
 int run(const Options &options, const DialectRegistry &extra) {

@@ -300,6 +300,8 @@ LogicalResult lowerToLlvm(ModuleOp module) {
       })))
     return failure();
   reconcileUnrealizedCasts(opsIn<UnrealizedConversionCastOp>(module));
+  // The translation to LLVM IR knows only MLIR's own kinds of location.
+  module.walk([&](Operation *op) { op->setLoc(module.getLoc()); });
   return success();
 }
 

@@ -6,7 +6,13 @@
 
 namespace tlsp {
 
-enum ExitStatus { Fine = 0, InputHasErrors = 1, BadUsageOrIo = 2 };
+enum ExitStatus {
+  Fine = 0,
+  InputHasErrors = 1,
+  ResultsDiffer = 1,
+  BadUsageOrIo = 2,
+  CannotRun = 3
+};
 
 struct Options {
   enum class Command { Serve, Check, Fix, Rules, Explain, Verify, Help, Version };

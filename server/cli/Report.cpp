@@ -1,5 +1,6 @@
 #include "server/cli/Report.h"
 
+#include "analysis/syntax/Lexing.h"
 #include "server/Config.h"
 #include "server/Version.h"
 #include "server/wire/Positions.h"
@@ -35,7 +36,7 @@ Offset characterStart(StringRef text, Offset at) {
 Positions::Position place(const Text &text, Offset offset) {
   auto [line, column] = Positions{text, Encoding::CodePoints}.at(offset);
   return {line + 1,
-          column + 1 - (line == 0 && column > 0 && text.str().starts_with("\xEF\xBB\xBF"))};
+          column + 1 - (line == 0 && column > 0 && text.str().starts_with(kByteOrderMark))};
 }
 
 void appendText(std::string &out, StringRef path, const Text &text, Range range, StringRef level,
@@ -55,7 +56,7 @@ void appendText(std::string &out, StringRef path, const Text &text, Range range,
               characterStart(all, std::min(whole.end, range.end + kExcerptReach))};
   std::string before = shown.begin > whole.begin ? "..." : "";
   StringRef head = all.slice(shown.begin, range.begin);
-  head.consume_front("\xEF\xBB\xBF");
+  head.consume_front(kByteOrderMark);
   before += printable(head);
   out += before + printable(all.slice(range.begin, shown.end)) +
          (shown.end < whole.end ? "...\n" : "\n");

@@ -1,18 +1,18 @@
 #include "server/cli/Verify.h"
 
+#include "analysis/syntax/Lexing.h"
 #include "analysis/syntax/Sections.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Support/FileUtilities.h"
 #include "rewrites/evidence/Evidence.h"
+#include "server/cli/Files.h"
+#include "server/cli/Options.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace tlsp {
 namespace {
-
-enum Status { kAgrees, kDiffers, kBadUsage, kCannotRun };
 
 /// A file, parsed.
 struct Version {
@@ -37,23 +37,22 @@ LogicalResult parseSection(MLIRContext &context, StringRef path, const std::stri
   return success();
 }
 
-Status read(MLIRContext &context, StringRef path, Version &version) {
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(path, &problem);
-  if (!file) {
-    llvm::errs() << "tensor-lsp: " << problem << "\n";
-    return kBadUsage;
+ExitStatus read(MLIRContext &context, StringRef path, Version &version) {
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  if (llvm::Error error = readSource(path).moveInto(file)) {
+    llvm::errs() << "tensor-lsp: " << path << ": " << llvm::toString(std::move(error)) << "\n";
+    return BadUsageOrIo;
   }
   StringRef text = file->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
+  text.consume_front(kByteOrderMark);
   for (const SectionBounds &section : findSections(text)) {
     // Blank lines in place of the earlier sections keep the line numbers those of the file.
     std::string padded(text.take_front(section.range.begin).count('\n'), '\n');
     padded += text.slice(section.range.begin, section.range.end);
     if (failed(parseSection(context, path, padded, version)))
-      return kCannotRun;
+      return CannotRun;
   }
-  return kAgrees;
+  return Fine;
 }
 
 } // namespace
@@ -62,10 +61,9 @@ int runVerify(MLIRContext &context, StringRef beforePath, StringRef afterPath, S
   context.allowUnregisteredDialects();
   Version before, after;
   for (auto [path, version] : {std::pair(beforePath, &before), std::pair(afterPath, &after)})
-    if (Status status = read(context, path, *version))
+    if (ExitStatus status = read(context, path, *version))
       return status;
 
-  function.consume_front("@");
   SmallVector<Evidence::Outcome> outcomes;
   for (auto &[name, originals] : before.functions) {
     if (!function.empty() && name != function)
@@ -94,11 +92,11 @@ int runVerify(MLIRContext &context, StringRef beforePath, StringRef afterPath, S
     llvm::errs() << "tensor-lsp: no function "
                  << (function.empty() ? "" : "@" + function.str() + " ")
                  << "is defined in both files\n";
-    return kBadUsage;
+    return BadUsageOrIo;
   }
   if (llvm::is_contained(outcomes, Evidence::Outcome::Differs))
-    return kDiffers;
-  return llvm::is_contained(outcomes, Evidence::Outcome::NotRun) ? kCannotRun : kAgrees;
+    return ResultsDiffer;
+  return llvm::is_contained(outcomes, Evidence::Outcome::NotRun) ? CannotRun : Fine;
 }
 
 } // namespace tlsp

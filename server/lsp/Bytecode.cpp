@@ -4,6 +4,7 @@
 #include "analysis/syntax/Lexing.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"
 #include "server/lsp/Features.h"
 #include "server/wire/Uri.h"
@@ -30,10 +31,11 @@ std::string convert(Reader &reader, StringRef source, StringRef name, Print prin
   });
   // Resources that no dialect claims must survive the round trip.
   FallbackAsmResourceMap resources;
-  OwningOpRef<Operation *> op =
-      parseSourceString(source, ParserConfig(&context, true, &resources), name);
+  OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
+  Block &top = *module->getBody();
   llvm::raw_string_ostream out(output);
-  if (!op || failed(print(*op, resources, out)))
+  if (failed(parseSourceString(source, &top, ParserConfig(&context, true, &resources), name)) ||
+      failed(print(llvm::hasSingleElement(top) ? &top.front() : *module, resources, out)))
     throw RpcError{ErrorCode::RequestFailed, "cannot convert this file: " + complaint};
   return output;
 }

@@ -38,8 +38,8 @@ double peakMebibytes(pid_t pid) {
 class Session {
 public:
   Session(const std::string &binary, const std::string &text)
-      : ours(binary == TENSOR_LSP_BINARY), client(Json::object(), binary), text(text),
-        rounds(text.size() > (2 << 20) ? 3 : 7) {}
+      : ours(binary == TENSOR_LSP_BINARY), client(Json::object(), {binary, "--log=error"}),
+        text(text), rounds(text.size() > (2 << 20) ? 3 : 7) {}
 
   Figures run() {
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
@@ -74,15 +74,14 @@ private:
       client.diagnostics();
       return client.latency();
     };
-    figures.emplace_back(row, median(
-                                  [&] {
-                                    double first = change(range, with);
-                                    return (first +
-                                            change({range.begin, Offset(range.begin + with.size())},
-                                                   slice(text, range).str())) /
-                                           2;
-                                  },
-                                  rounds));
+    auto thereAndBack = [&] {
+      double first = change(range, with);
+      if (row == "edit" && client.errors().empty())
+        throw std::runtime_error("the server did not notice the edit");
+      Range inserted{range.begin, Offset(range.begin + with.size())};
+      return (first + change(inserted, slice(text, range).str())) / 2;
+    };
+    figures.emplace_back(row, median(thereAndBack, rounds));
   }
 
   void costlyEdits(Offset line) {
@@ -116,12 +115,14 @@ private:
   void requests(Offset op, Offset value) {
     auto at = [&](Offset offset) {
       Json position = client.positions().json(offset);
-      return Json{{"textDocument", client.named()},
-                  {"position", position},
-                  {"positions", {position}},
-                  {"newName", "renamed"},
-                  {"range", client.positions().json(Range{offset, offset})},
-                  {"context", {{"diagnostics", Json::array()}}}};
+      return Json{
+          {"textDocument", client.named()},
+          {"position", position},
+          {"positions", {position}},
+          {"newName", "renamed"},
+          {"range", client.positions().json(Range{offset, offset})},
+          {"context",
+           {{"diagnostics", Json::array()}, {"triggerKind", 1}, {"includeDeclaration", true}}}};
     };
     request("textDocument/hover", at(op + 1), "hover on an op");
     request("textDocument/hover", at(value), "hover on a value");
@@ -186,7 +187,6 @@ void compare(const std::string &name, const std::string &text) {
   for (auto [mine, peer] : {std::pair{"check -", ""},
                             {"fix -", "--canonicalize"},
                             {"fix --rule lift-to-named -", "--linalg-morph-ops=generic-to-named"},
-                            {"verify model.mlir model.mlir", nullptr},
                             {"rules", nullptr},
                             {"explain canonicalize", nullptr}}) {
     if (auto figures = timeCommand(folder, "\"$TLSP\" " + std::string(mine), 3))
@@ -194,6 +194,10 @@ void compare(const std::string &name, const std::string &text) {
     if (auto figures = peer && peersRead ? timeCommand(folder, opt + peer, 3) : std::nullopt)
       theirs.emplace_back(mine, figures->first);
   }
+  std::string first = StringRef(text).split("func @").second.take_while(isWordChar).str();
+  if (auto figures = timeCommand(
+          folder, "\"$TLSP\" verify --function '" + first + "' model.mlir model.mlir", 1))
+    ours.emplace_back("verify, one function", figures->first);
 
   llvm::outs() << llvm::formatv(
       "\n## {0} ({1:N} lines)\n\n| ms | tensor-lsp | peer | ratio |\n|---|--:|--:|--:|\n", name,

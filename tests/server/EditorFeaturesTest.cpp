@@ -207,7 +207,7 @@ TEST_F(EditorFeatures, HintsAndLenses) {
 }
 
 TEST_F(EditorFeatures, ConvertsToBytecodeAndBack) {
-  client.open(kLifted);
+  client.open(kLifted + "func.func private @second()\n");
   std::vector<char> bytes;
   ASSERT_FALSE(llvm::decodeBase64(
       stringOf(client.request("mlir/convertToBytecode", client.named())["output"]), bytes));

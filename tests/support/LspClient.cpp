@@ -14,6 +14,7 @@ namespace {
 
 /// Only there so that a broken server fails the test instead of hanging it.
 constexpr int kPatienceMilliseconds = 60'000;
+constexpr int kFullSync = 1;
 
 const Json kCapableEditor = Json::parse(R"({
   "capabilities": {
@@ -52,8 +53,8 @@ LspClient::LspClient(const std::vector<std::string> &command) {
   output = up[0];
 }
 
-LspClient::LspClient(const Json &patch, const std::string &binary)
-    : LspClient(std::vector<std::string>{binary}) {
+LspClient::LspClient(const Json &patch, const std::vector<std::string> &command)
+    : LspClient(command) {
   Json params = kCapableEditor;
   params.merge_patch(patch);
   capabilities = request("initialize", params)["capabilities"];
@@ -145,7 +146,7 @@ void LspClient::edit(Range range, const std::string &with, bool asWholeText) {
   File &file = files.at(uri);
   Json change{{"range", positions().json(range)}, {"text", with}};
   file.text.replace(range, with);
-  if (asWholeText)
+  if (asWholeText || lookup(capabilities, "/textDocumentSync/change") == kFullSync)
     change = {{"text", text()}};
   cursor = Shift{range, Offset(with.size())}(cursor);
   notify("textDocument/didChange", {{"textDocument", {{"uri", uri}, {"version", ++file.version}}},

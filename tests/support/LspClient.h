@@ -18,7 +18,7 @@ public:
   /// Starts the binary under test and initializes it as a capable editor, with `patch` merged into
   /// the parameters.
   explicit LspClient(const Json &patch = Json::object(),
-                     const std::string &binary = TENSOR_LSP_BINARY);
+                     const std::vector<std::string> &command = {TENSOR_LSP_BINARY});
   ~LspClient();
   LspClient(const LspClient &) = delete;
   LspClient &operator=(const LspClient &) = delete;
