@@ -122,8 +122,10 @@ Finding Engine::find(Document &document, const Rule &rule, Statement &statement)
       finding.fatal = true;
     }
     if (std::optional<Evidence> known =
-            verdict.applies() ? gate.knownDifference(document.str(), op, verdict) : std::nullopt)
+            verdict.applies() ? gate.knownDifference(document.str(), op, verdict) : std::nullopt) {
       verdict = Verdict::refuse(describeDifference(*known));
+      finding.differs = true;
+    }
     if (answers.size() > kMostAnswers)
       answers.clear();
     // A reason may quote value names, which differ between equal statements.
@@ -157,9 +159,8 @@ llvm::Expected<Change> Engine::change(Document &document, Splicer &splicer, cons
   bool gated = gating == Gating::All || (gating == Gating::Canonicalize && &rule == &canonicalize);
   auto make = [&](Operation *op, const Verdict &verdict) -> llvm::Error {
     if (gated)
-      if (Evidence evidence = gate.finish(gate.start(document.str(), op, verdict));
-          evidence.outcome == Evidence::Outcome::Differs)
-        return refusal(describeDifference(evidence));
+      if (std::optional<Evidence> known = gate.submit(gate.start(document.str(), op, verdict)))
+        return refusal(describeDifference(*known));
     Draft draft(op, verdict.reach);
     verdict.rewrite(draft);
     if (!draft.isIntact())
@@ -178,6 +179,10 @@ llvm::Expected<std::vector<Edit>> Engine::edits(Document &document, const Rule &
                                                 Statement &statement, Gating gating) {
   Splicer splicer = splicerFor(document);
   llvm::Expected<Change> made = change(document, splicer, rule, statement, gating);
+  if (awaitDifference()) {
+    llvm::consumeError(made.takeError());
+    return refusal(find(document, rule, statement).text);
+  }
   if (!made)
     return made.takeError();
   std::vector<Edit> edits = editsWithCleanUp(document, *made);

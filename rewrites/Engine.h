@@ -27,6 +27,8 @@ struct Finding {
   bool removesUnused = false;
   /// A refusal because MLIR's code crashed or hung here.
   bool fatal = false;
+  /// A refusal because running the change showed a difference.
+  bool differs = false;
 
   bool applies() const { return kind == Verdict::Kind::Applies; }
 };
@@ -38,10 +40,15 @@ public:
   Finding find(Document &document, const Rule &rule, Statement &statement);
 
   /// The change that `find` announced, or why it cannot be made after all. It can only `settle`
-  /// under `following` rules that are all local.
+  /// under `following` rules that are all local. With gating, it stands only if `awaitDifference`
+  /// then says no.
   llvm::Expected<Change> change(Document &document, Splicer &splicer, const Rule &rule,
                                 Statement &statement, Gating gating,
                                 ArrayRef<const Rule *> following = {});
+
+  /// Waits until the changes made since the last call have been run. If this is true one of them
+  /// differs, and `find` now refuses it.
+  [[nodiscard]] bool awaitDifference() { return gate.awaitDifference(); }
 
   /// The edits of one action, clean-up included. With any gating they are also tried out on the
   /// document, which ends up as it was but with new statements.

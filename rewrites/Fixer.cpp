@@ -22,6 +22,8 @@ public:
     llvm::DenseSet<uint64_t> seen;
     for (bool everywhere = true;;) {
       Round round = plan(everywhere);
+      if (engine.awaitDifference())
+        continue;
       if (everywhere && round.isLast) {
         std::vector<Edit> edits = editsWithCleanUp(document, round.batch.changes());
         result.steps += round.steps.size();
@@ -105,11 +107,15 @@ private:
         if (!round.batch.isFree(statement->range()))
           break;
         Finding finding = engine.find(document, *rule, *statement);
-        if (!finding.applies() || finding.removesUnused)
+        if ((!finding.applies() && !finding.differs) || finding.removesUnused)
           continue;
         Step step = stepOf(*rule, *statement);
         if (banned.contains(step.id))
           continue;
+        if (finding.differs) {
+          refuse(step, finding.text);
+          continue;
+        }
         std::optional<Change> change = replicas.replicate(*rule, *statement);
         if (!change) {
           if (llvm::Error error = engine.change(document, splicer, *rule, *statement, gating, rules)

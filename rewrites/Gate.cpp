@@ -1,6 +1,7 @@
 #include "rewrites/Gate.h"
 
 #include "analysis/ir/Mapping.h"
+#include "llvm/Support/Threading.h"
 #include "llvm/Support/xxhash.h"
 
 namespace tlsp {
@@ -45,7 +46,8 @@ Gate::Trial Gate::prepare(StringRef text, Operation *op, const Verdict &verdict,
     trial.names.push_back(spellingOf(text, value));
   auto [before, after] = draft.asFunctions();
   trial.shape = shapeOf(*before, *after);
-  if (mayRun && !results.contains(*trial.shape))
+  auto isEqual = [&](const Trial &other) { return other.shape == trial.shape; };
+  if (mayRun && !results.contains(*trial.shape) && llvm::none_of(submitted, isEqual))
     trial.run = std::make_unique<Comparison>(*before, *after, "f", kGateBudget);
   return trial;
 }
@@ -61,9 +63,34 @@ Evidence Gate::finish(const Trial &trial) {
   return {evidence.outcome, withNames(evidence.detail, trial.names)};
 }
 
+void Gate::finishOldest() {
+  submittedDiffers |= finish(submitted.front()).outcome == Evidence::Outcome::Differs;
+  submitted.pop_front();
+}
+
+std::optional<Evidence> Gate::submit(Trial trial) {
+  static const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
+  if (!trial.run)
+    return differenceOf(trial);
+  submitted.push_back(std::move(trial));
+  // Starting the next trial makes one more than are left here.
+  if (submitted.size() >= cores)
+    finishOldest();
+  return std::nullopt;
+}
+
+bool Gate::awaitDifference() {
+  while (!submitted.empty())
+    finishOldest();
+  return std::exchange(submittedDiffers, false);
+}
+
 std::optional<Evidence> Gate::knownDifference(StringRef text, Operation *op,
                                               const Verdict &verdict) {
-  Trial trial = foundDifference ? prepare(text, op, verdict, false) : Trial();
+  return foundDifference ? differenceOf(prepare(text, op, verdict, false)) : std::nullopt;
+}
+
+std::optional<Evidence> Gate::differenceOf(const Trial &trial) {
   auto entry = trial.shape ? results.find(*trial.shape) : results.end();
   if (entry == results.end() || entry->second.outcome != Evidence::Outcome::Differs)
     return std::nullopt;

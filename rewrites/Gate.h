@@ -4,6 +4,7 @@
 #include "rewrites/Rule.h"
 #include "rewrites/evidence/Evidence.h"
 
+#include <deque>
 #include <map>
 
 namespace tlsp {
@@ -27,6 +28,12 @@ public:
   /// Waits for the run.
   Evidence finish(const Trial &trial);
 
+  /// Lets a trial run in the background, one on each core. A change that is known to differ is not
+  /// submitted, and its evidence is returned.
+  std::optional<Evidence> submit(Trial trial);
+  /// Waits for the submitted trials. True if any since the last call differed.
+  [[nodiscard]] bool awaitDifference();
+
   /// The evidence, if an equal change has been run and differed. Runs nothing.
   std::optional<Evidence> knownDifference(StringRef text, Operation *op, const Verdict &verdict);
   bool hasFoundDifference() const { return foundDifference; }
@@ -34,8 +41,12 @@ public:
 private:
   Trial prepare(StringRef text, Operation *op, const Verdict &verdict, bool mayRun) const;
 
+  std::optional<Evidence> differenceOf(const Trial &trial);
+  void finishOldest();
+
   std::map<Shape, Evidence> results;
-  bool foundDifference = false;
+  std::deque<Trial> submitted;
+  bool foundDifference = false, submittedDiffers = false;
 };
 
 } // namespace tlsp

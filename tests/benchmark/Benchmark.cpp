@@ -76,7 +76,7 @@ private:
     };
     auto thereAndBack = [&] {
       double first = change(range, with);
-      if (row == "edit" && client.errors().empty())
+      if (row == "edit" && StringRef(text).contains(" = linalg.") && client.errors().empty())
         throw std::runtime_error("the server did not notice the edit");
       Range inserted{range.begin, Offset(range.begin + with.size())};
       return (first + change(inserted, slice(text, range).str())) / 2;

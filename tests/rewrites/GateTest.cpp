@@ -24,22 +24,44 @@ struct CarelessDialect : Dialect {
   }
 };
 
-TEST(Gate, StopsAnUnsoundPatternAndWithdrawsItsSuggestion) {
-  DialectRegistry registry;
-  registry.insert<CarelessDialect>();
-  Reader reader(registry);
-  Engine engine;
-  StringRef text = "func.func @f(%x: i32) -> i32 {\n  %two = arith.constant 2 : i32\n"
-                   "  %half = arith.divsi %x, %two : i32\n  return %half : i32\n}\n";
-  Document document(reader, text);
-  auto division = [&]() -> Statement & { return document.tree().statementAt(text.find("divsi")); };
-  ASSERT_TRUE(engine.find(document, canonicalize, division()).applies());
+struct GateTest : testing::Test {
+  static DialectRegistry careless() {
+    DialectRegistry registry;
+    registry.insert<CarelessDialect>();
+    return registry;
+  }
+  Statement &division() { return document.tree().statementAt(text.find("divsi")); }
 
-  Fixed fixed = fix(engine, document, {&canonicalize}, document.range(), Gating::Canonicalize);
-  EXPECT_THAT(fixed.edits, testing::IsEmpty());
+  Reader reader{careless()};
+  Engine engine;
+  // The sound steps around the division are being run while it is.
+  StringRef text = R"(func.func @f(%x: i32, %y: i8, %z: i16) -> (i32, i8, i16) {
+  %two = arith.constant 2 : i32
+  %same = arith.andi %y, %y : i8
+  %half = arith.divsi %x, %two : i32
+  %also = arith.ori %z, %z : i16
+  return %half, %same, %also : i32, i8, i16
+})";
+  Document document{reader, text};
+};
+
+TEST_F(GateTest, StopsAnUnsoundPatternInAFixAndWithdrawsItsSuggestion) {
+  ASSERT_TRUE(engine.find(document, canonicalize, division()).applies());
+  Document scratch(reader, text);
+  Fixed fixed = fix(engine, scratch, {&canonicalize}, scratch.range(), Gating::Canonicalize);
+  EXPECT_THAT(applyEdits(text, fixed.edits),
+              testing::HasSubstr("%half = arith.divsi %x, %two : i32\n  return %half, %y, %z"));
   ASSERT_EQ(fixed.refused.size(), 1u);
   EXPECT_THAT(fixed.refused[0].message, testing::ContainsRegex("different results.*%x = -"));
   EXPECT_EQ(engine.find(document, canonicalize, division()).kind, Verdict::Kind::Refused);
+}
+
+TEST_F(GateTest, StopsItInASingleActionEveryTime) {
+  for (int attempt = 0; attempt < 2; ++attempt)
+    EXPECT_THAT(
+        llvm::toString(
+            engine.edits(document, canonicalize, division(), Gating::Canonicalize).takeError()),
+        testing::ContainsRegex("different results.*%x = -"));
 }
 
 } // namespace
