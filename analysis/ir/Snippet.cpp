@@ -139,6 +139,8 @@ void Snippet::writeResource(StringRef name) {
 void Snippet::run(StringRef before, StringRef after, Problems &problems) {
   size_t shift = prelude.size() + before.size();
   text.insert(0, prelude + before.str()) += after;
+  // MLIR's lines and columns cannot be traced back across a carriage return.
+  llvm::replace(text, '\r', '\n');
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, "snippet"), SMLoc());
 

@@ -21,7 +21,7 @@ std::string reindent(StringRef text, StringRef from, StringRef to) {
   if (from == to)
     return text.str();
   std::string result;
-  for (size_t end; (end = text.find('\n')) != StringRef::npos;) {
+  for (size_t end; (end = lineEnd(text, 0)) < text.size();) {
     result += text.take_front(end + 1);
     text = text.drop_front(end + 1);
     if (!isLineBreak(charAt(text, 0)) && text.consume_front(from))
@@ -51,7 +51,7 @@ Range leadingLines(StringRef text, Statement &statement) {
   if (above > end)
     return {end, end};
   if (above != lineStart(text, above))
-    above = std::min<size_t>(text.find('\n', above), end - 1) + 1;
+    above = lineEnd(text, above) + (text.substr(lineEnd(text, above), 2) == "\r\n" ? 2 : 1);
   return {above, end};
 }
 

@@ -315,8 +315,8 @@ std::optional<std::string> Writer::writeSurvivor(Operation *op, StringRef indent
     }
     Offset last = body->statements.empty() ? inside.begin : body->statements.back()->end();
     Range rest{trailingComment(text, last).end, inside.end};
-    written += slice(text, rest).contains('\n') ? copyComments(rest, oldIndent, indent)
-                                                : "\n" + indent.str();
+    written += lineEnd(text, rest.begin) < rest.end ? copyComments(rest, oldIndent, indent)
+                                                    : "\n" + indent.str();
   }
   copyUpTo(statement->end(), statement->end());
   return written;

@@ -42,6 +42,15 @@ TEST(Examples, WorkedExamplesMatchTheirCheckLines) {
   }
 }
 
+TEST(Examples, AnyLineBreakGivesTheSameResult) {
+  std::string text = readFile(SOURCE_DIR "/examples/tour.mlir"),
+              rules = "fold-broadcasts,lift-to-named,coalesce-loops";
+  for (const char *lineBreak : {"\r\n", "\r"}) {
+    auto saved = [&](StringRef plain) { return llvm::join(llvm::split(plain, '\n'), lineBreak); };
+    EXPECT_EQ(fixed(rules, saved(text)), saved(fixed(rules, text)));
+  }
+}
+
 struct Trap {
   std::string name, mustApply, holds;
   friend void PrintTo(const Trap &trap, std::ostream *out) { *out << trap.name; }
