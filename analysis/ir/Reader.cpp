@@ -40,11 +40,26 @@ void appendBytes(std::string &key, T value) {
   key.append(reinterpret_cast<const char *>(&value), sizeof value);
 }
 
+/// The scanner counts all brackets but these.
+bool nestsAnglesTooDeep(StringRef text, Range range) {
+  if (range.size() <= kMaxNesting)
+    return false;
+  int depth = 0, deepest = 0;
+  forEachCode(text, range, [&](Range code) {
+    for (Offset at = code.begin; at < code.end; ++at)
+      if (text[at] == '<' && charAt(text, at + 1) != '=')
+        deepest = std::max(deepest, ++depth);
+      else if (text[at] == '>' && charAt(text, at - 1) != '-')
+        --depth;
+  });
+  return deepest > int(kMaxNesting);
+}
+
 /// Reports what keeps the statement from MLIR's parser, if anything.
 bool isFitToParse(const Source &source, Statement &statement, const Activity &activity,
                   Problems &problems) {
   Range head = tokenAt(source.text, statement.nameRange().begin);
-  if (statement.tooDeep)
+  if (statement.tooDeep || nestsAnglesTooDeep(source.text, statement.header()))
     problems.push_back({head, "nested more than " + std::to_string(kMaxNesting) + " levels deep"});
   else if (std::optional<Problem> pitfall = findPitfall(source.text, statement))
     problems.push_back(std::move(*pitfall));

@@ -153,11 +153,16 @@ export class Workbench {
   private async reset(): Promise<void> {
     await this.page.keyboard.press("Escape");
     const tabs = this.page.locator(".tabs-container .tab");
-    for (let open = await tabs.count(); open > 0; open--) {
-      const dirty = await tabs.and(this.page.locator(".active.dirty")).count();
+    const active = tabs.and(this.page.locator(".active"));
+    // A tab may be on its way out already, so each round looks afresh.
+    await eventually(async () => {
+      const open = await tabs.count();
+      if (open === 0) return;
+      const dirty = await active.and(this.page.locator(".dirty")).count();
       if (dirty) await this.run("View: Revert and Close Editor");
-      else await tabs.and(this.page.locator(".active")).click({ button: "middle" });
-      await tabs.nth(open - 1).waitFor({ state: "detached" });
-    }
+      else await active.click({ button: "middle", timeout: 3000 });
+      await tabs.nth(open - 1).waitFor({ state: "detached", timeout: 3000 });
+      assert.equal(await tabs.count(), 0);
+    });
   }
 }

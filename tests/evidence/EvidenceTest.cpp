@@ -250,7 +250,7 @@ TEST(Evidence, ComparesBuffersGlobalsAndWhatIsPrinted) {
         )" +
            statement + "\nreturn\n}";
   };
-  for (auto [statement, label] : std::initializer_list<std::pair<std::string, std::string>>{
+  for (const auto &[statement, label] : std::initializer_list<std::pair<std::string, std::string>>{
            {"memref.store %x, %m[%i] : memref<?xi32, strided<[?], offset: ?>>",
             "argument 0 at [1]"},
            {"memref.store %x, %g[%i] : memref<2xi32>", "@g at [1]"},
@@ -312,7 +312,7 @@ TEST(Evidence, DoesNotAgreeWithCodeThatNeverEnds) {
 }
 
 TEST(Evidence, RefusesOnSightWithoutAProcess) {
-  for (auto [text, why] : std::initializer_list<std::pair<std::string, std::string>>{
+  for (const auto &[text, why] : std::initializer_list<std::pair<std::string, std::string>>{
            {"func.func @f() {\n\"my.op\"() : () -> ()\nreturn\n}", "my.op is not among"},
            {"func.func @f() {\nllvm.inline_asm \"nop\", \"\" : () -> ()\nreturn\n}",
             "llvm.inline_asm"},

@@ -4,6 +4,7 @@
 #include "tests/support/Process.h"
 #include "tests/support/RandomEdits.h"
 #include "tests/support/Samples.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <csignal>
 #include <gmock/gmock.h>
@@ -69,6 +70,31 @@ TEST(Supervision, ADocumentPastTheLimitGetsOneErrorAndRecovers) {
   EXPECT_THAT(client.errors(), testing::ElementsAre(HasSubstr("limit of 256 MiB")));
   client.edit({0, Offset(kMaxDocumentBytes)}, "");
   EXPECT_THAT(client.errors(), testing::IsEmpty());
+}
+
+TEST(Supervision, EachLimitIsOneErrorUnderACapOnMemoryAndTime) {
+  auto repeated = [](StringRef part, size_t count) {
+    return llvm::join(std::vector<StringRef>(count, part), "");
+  };
+  // The verifier's complaint would spell out 2^60 types.
+  std::string doubling = "!t0 = i1\n";
+  for (int level = 0; level < 60; ++level)
+    doubling += llvm::formatv("!t{1} = tuple<!t{0}, !t{0}>\n", level, level + 1);
+  doubling += "func.func @g(%x: !t60) {\n  %y = arith.addi %x, %x : !t60\n  return\n}\n";
+  // AddressSanitizer reserves terabytes.
+  std::string caps = LLVM_ADDRESS_SANITIZER_BUILD ? "" : "ulimit -v 2000000; ulimit -t 20; ";
+  for (auto [text, message] :
+       {std::pair{repeated("module {\n", 100'000) + repeated("}\n", 100'000),
+                  "more than 1000 levels"},
+        {"#a = " + repeated("[", 100'000) + repeated("]", 100'000), "more than 1000 levels"},
+        {"!t = " + repeated("tuple<", 100'000) + repeated(">", 100'000), "more than 1000 levels"},
+        {doubling, "verifier (hangs|runs out of memory) on this statement"}}) {
+    Finished done = shell(caps + "\"$TLSP\" check -", kLiftable + "// -----\n" + text);
+    EXPECT_EQ(done.status, 1) << done.err;
+    EXPECT_EQ(StringRef(done.out).count(" error: "), 1u) << done.out;
+    EXPECT_THAT(done.out,
+                testing::AllOf(testing::ContainsRegex(message), HasSubstr("Lift to linalg.exp")));
+  }
 }
 
 /// `TENSOR_LSP_SOAK=20000` is the full soak.
