@@ -19,7 +19,7 @@ bool endsLine(StringRef text, Offset at) {
 bool isKey(StringRef text, Offset end) { return StringRef("=,").contains(nextChar(text, end)); }
 
 bool asksForMore(StringRef before) {
-  return StringRef(",:=(").contains(before.back()) || before.ends_with("->") ||
+  return StringRef(",:=(").contains(charAt(before, before.size() - 1)) || before.ends_with("->") ||
          before.ends_with(" to") || before.ends_with(" into");
 }
 
@@ -126,7 +126,7 @@ bool opensRegion(StringRef text, Offset at, StringRef opName, bool insideBracket
   if (first == '}' || before.ends_with("<") || before.ends_with("attributes"))
     return false;
   // After these a brace is part of a type.
-  if (!insideBrackets && !StringRef(",:=").contains(before.back()) &&
+  if (!insideBrackets && !StringRef(",:=").contains(charAt(before, before.size() - 1)) &&
       llvm::is_contained<StringRef>({"func.func", "module", "builtin.module"}, opName))
     return true;
   // `linalg.reduce { arith.addf }` names an op and holds none.

@@ -113,6 +113,8 @@ Mention Tree::mentionAt(Offset offset) const {
 }
 
 Range Tree::wholeLines(Range range) const {
+  // An edit after a carriage return may join it to a line feed, or part the two.
+  range.begin -= charAt(str(), range.begin - 1) == '\r';
   return {content.line(content.lineOf(range.begin)).begin,
           content.line(content.lineOf(range.end)).end};
 }

@@ -53,6 +53,12 @@ std::string longLoop() {
   return text + "    scf.yield %w212 : i32\n  }\n  return %r : i32\n}\n";
 }
 
+TEST(Incremental, AnEditMayJoinTheHalvesOfALineBreak) {
+  Document document(sharedReader(), "module {\rx\n}");
+  document.edit({9, 10}, "");
+  EXPECT_EQ(document.tree().sections()[0].braceBalance, 0);
+}
+
 TEST(Incremental, DirectivesAreTrackedThroughEdits) {
   RandomEdits random(1);
   Document document(sharedReader(), "");

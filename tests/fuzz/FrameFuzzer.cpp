@@ -15,7 +15,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
   Json ours = parseMessage(bytes), theirs = Json::parse(bytes, nullptr, /*allow_exceptions=*/false);
   bool mayBeTooDeep = bytes.count('[') + bytes.count('{') > 128;
-  if (!theirs.is_discarded() && !mayBeTooDeep && (ours.is_discarded() || ours != theirs))
+  // The library takes a null byte for the end of its input.
+  if (!theirs.is_discarded() && !mayBeTooDeep && !bytes.contains('\0') &&
+      (ours.is_discarded() || ours != theirs))
     abort();
   return 0;
 }
