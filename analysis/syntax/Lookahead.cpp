@@ -78,8 +78,16 @@ bool startsOpWithResults(StringRef text, Offset at) {
 
 bool startsLabel(StringRef text, Offset at) {
   at = nameEnd(text, at);
-  if (Offset open = skipBlanks(text, at); charAt(text, open) == '(')
-    at = groupEnd(text.take_front(open + (1 << 16)), open);
+  if (Offset open = skipBlanks(text, at); charAt(text, open) == '(') {
+    // A list that is still open must not be closed by some statement further down.
+    text = text.take_front(open + (1 << 16));
+    Offset limit = open;
+    do
+      limit = skipTrivia(text, lineEnd(text, limit));
+    while (limit < text.size() && text[limit] != '^' && !resultListEnd(text, limit) &&
+           !opNameEnd(text, limit));
+    at = groupEnd(text = text.take_front(limit), open);
+  }
   return charAt(text, at) == ':';
 }
 

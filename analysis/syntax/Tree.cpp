@@ -188,9 +188,7 @@ bool Tree::rescan(Body &body, Range damage, TreeObserver &observer) {
     if (body.missingOpen || body.missingClose)
       return false;
     // Inside brackets the scanner is stricter, so that is the answer to hold on to.
-    StringRef name = body.owner->name(text);
-    bool inside = body.owner->isGeneric(text) || text.take_front(start - 1).rtrim().ends_with("(");
-    if (!from && !opensRegion(text, start - 1, name, inside))
+    if (!from && !opensRegion(text, start - 1, body.owner->name(text), /*insideBrackets=*/true))
       return false;
   }
 

@@ -59,6 +59,13 @@ TEST(Incremental, AnEditMayJoinTheHalvesOfALineBreak) {
   EXPECT_EQ(document.tree().sections()[0].braceBalance, 0);
 }
 
+TEST(Incremental, AnOpenArgumentListIsNotClosedFurtherDown) {
+  Document document(sharedReader(), "cf.cond_br %c, ^a, ^b(%x\na.one\na.two\na.three\na.four ");
+  Edit edit{{document.range().end, document.range().end}, "):"};
+  document.edit(edit.range, edit.text);
+  expectAsFresh(document, edit);
+}
+
 TEST(Incremental, DirectivesAreTrackedThroughEdits) {
   RandomEdits random(1);
   Document document(sharedReader(), "");

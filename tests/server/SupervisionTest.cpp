@@ -147,11 +147,10 @@ TEST(Supervision, Soak) {
     if (random.below(10) == 0)
       ASSERT_NO_FATAL_FAILURE(collect());
     if (given && step % (edits / 10) == 0)
-      std::cout << step << " edits, KiB resident:"
+      std::cout << step << " edits, KiB resident in the supervisor and the worker:"
                 << shell("ps -o rss= -p " + std::to_string(client.pid) + " --ppid " +
-                         std::to_string(client.pid) + " | tr -d '\\n'")
-                       .out
-                << "\n";
+                         std::to_string(client.pid) + " | paste -s")
+                       .out;
   }
   ASSERT_NO_FATAL_FAILURE(collect());
 
