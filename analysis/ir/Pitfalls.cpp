@@ -50,9 +50,15 @@ Found checkList(const Header &header, StringRef key) {
   if (charAt(header.text, *value) != '[')
     return header.error(*end - key.size(), "expected `[` after `" + key + " =`");
   StringRef items = header.text.slice(*value, groupEnd(header.text, *value));
-  if (!items.ends_with("]") || items.find_first_not_of("[]0123456789,- \t\r\n") != StringRef::npos)
-    return items.contains("//") ? Found() : header.error(*value, "expected integers and then `]`");
-  return std::nullopt;
+  auto isInteger = [](StringRef item) {
+    int64_t number = 0;
+    return !item.trim().getAsInteger(item.contains('x') ? 0 : 10, number);
+  };
+  if (items.contains("//") ||
+      (items.consume_front("[") && items.consume_back("]") &&
+       (items.trim().empty() || llvm::all_of(llvm::split(items, ','), isInteger))))
+    return std::nullopt;
+  return header.error(*value, "expected integers between commas, and then `]`");
 }
 
 /// The element types in `ins(... : types)`, as far as they are spelled out.

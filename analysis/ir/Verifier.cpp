@@ -305,8 +305,13 @@ Result Verifier::verifyRegions(Statement &statement, Problems &problems) {
     return Result::Valid;
   if (!endsWell || reading.unverified)
     return Result::Flawed;
-  return run(statement, "verify regions", problems,
-             [&] { return op->getName().verifyRegionInvariants(op); });
+  return run(statement, "verify regions", problems, [&] {
+    // A terminator that the parser supplied may lack operands which the op counts on.
+    for (auto [block, end] : reading.extras().implicitEnds)
+      if (end->getBlock() && failed(end->getName().verifyInvariants(end)))
+        return failure();
+    return op->getName().verifyRegionInvariants(op);
+  });
 }
 
 } // namespace tlsp

@@ -43,6 +43,16 @@ TEST(Supervision, TheCommonHalfTypedCasesNeedNoNewWorker) {
   client.open(
       readFile(SOURCE_DIR "/tests/data/half-typed/broadcast_dimensions_not_typed_yet.mlir"));
   EXPECT_THAT(client.errors(), testing::ElementsAre(HasSubstr("expected `[`")));
+  for (std::string list : {"[1, ]", "[1 0]", "[, 0]", "[-]"}) {
+    client.open(sampleWith("linalg.transpose"));
+    client.replace(") -> tensor<4xf32>\n", ") permutation = " + list + "\n");
+    EXPECT_THAT(client.errors(), testing::ElementsAre(HasSubstr("expected integers")));
+  }
+  for (std::string body : {"", "tensor.yield %x :"}) {
+    client.open("func.func @f(%x: f32) {\n  %t = tensor.generate {\n  ^bb0(%i: index):\n    " +
+                body + "\n  } : tensor<2xf32>\n  return\n}");
+    EXPECT_THAT(client.errors(), testing::SizeIs(1));
+  }
   EXPECT_EQ(childrenOf(client.pid), worker);
 }
 
