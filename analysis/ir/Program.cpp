@@ -318,6 +318,10 @@ void Program::verifyPending() {
   };
   for (Statement *statement : statements) {
     Reading &reading = *statement->reading;
+    // A producer has just turned out flawed. This one's turn comes once it sees that through a
+    // view.
+    if (reading.needsLink && !reading.isOpened())
+      continue;
     Problems problems;
     Verifier::Result result = reading.mislinked && reading.form
                                   ? Verifier::Result::Flawed

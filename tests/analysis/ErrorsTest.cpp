@@ -43,6 +43,15 @@ TEST(Errors, EachIndependentOneIsReportedAndNoneCascades) {
                           onLine(7, "expected SSA operand"), onLine(8, "floating-point")));
 }
 
+TEST(Errors, AVerifierNeverMeetsAnInvalidProducer) {
+  EXPECT_THAT(errorsIn(R"(func.func @f(%x: tensor<6xi32>) {
+  %shape = tosa.const_shape {valu = dense<[3, 2]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %r = tosa.reshape %x, %shape : (tensor<6xi32>, !tosa.shape<2>) -> tensor<3x2xi32>
+  return
+})"),
+              ElementsAre(HasSubstr("requires attribute 'values'")));
+}
+
 TEST(Errors, OneInsideALabelledRegionStaysOne) {
   EXPECT_THAT(errorsInBody(R"(  %r = tensor.generate {
   ^bb0(%i: index):
