@@ -93,7 +93,7 @@ TEST(Supervision, EachLimitIsOneErrorUnderACapOnMemoryAndTime) {
   doubling += "func.func @g(%x: !t60) {\n  %y = arith.addi %x, %x : !t60\n  return\n}\n";
   // AddressSanitizer reserves terabytes.
   std::string caps = LLVM_ADDRESS_SANITIZER_BUILD ? "" : "ulimit -v 2000000; ulimit -t 20; ";
-  for (auto [text, message] :
+  for (const auto &[text, message] :
        {std::pair{repeated("module {\n", 100'000) + repeated("}\n", 100'000),
                   "more than 1000 levels"},
         {"#a = " + repeated("[", 100'000) + repeated("]", 100'000), "more than 1000 levels"},
