@@ -9,10 +9,8 @@ namespace {
 constexpr llvm::StringLiteral kIgnore = " ignore[";
 
 bool ignores(StringRef text, Offset directive, StringRef rule) {
-  bool inComment = false;
-  forEachComment(text, {lineStart(text, directive), directive}, [&](Range) { inComment = true; });
   StringRef list = text.slice(directive + kDirective.size(), lineEnd(text, directive));
-  return inComment && list.consume_front(kIgnore) &&
+  return isInComment(text, directive) && list.consume_front(kIgnore) &&
          llvm::any_of(llvm::split(list.split(']').first, ','),
                       [&](StringRef id) { return id.trim() == rule; });
 }

@@ -1,6 +1,7 @@
 #include "analysis/describe/IndexNotation.h"
 
 #include "analysis/describe/Facts.h"
+#include "analysis/ir/Mapping.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/Matchers.h"
@@ -65,8 +66,7 @@ Term indexTerm(AffineExpr expression, ArrayRef<std::string> loops) {
 
 class Terms {
 public:
-  Terms(ArrayRef<std::string> loops, function_ref<std::string(Value)> captured)
-      : loops(loops), captured(captured) {}
+  Terms(ArrayRef<std::string> loops, StringRef source) : loops(loops), source(source) {}
 
   void set(Value value, Term term) {
     if (term.text.size() > kLongestTerm)
@@ -86,7 +86,7 @@ public:
     }
     if (auto integer = dyn_cast_or_null<IntegerAttr>(constant))
       return {llvm::toString(integer.getValue(), 10, !integer.getType().isInteger(1))};
-    return {captured(value)};
+    return {spellingOf(source, value)};
   }
 
   Term compute(Operation *op) const {
@@ -110,7 +110,7 @@ public:
 
 private:
   ArrayRef<std::string> loops;
-  function_ref<std::string(Value)> captured;
+  StringRef source;
   DenseMap<Value, Term> known;
 };
 
@@ -126,14 +126,13 @@ std::string assignment(const Terms &terms, Value output, Value yielded) {
 
 } // namespace
 
-std::optional<Computation> computationOf(Operation *operation,
-                                         function_ref<std::string(Value)> captured) {
+std::optional<Computation> computationOf(StringRef source, Operation *operation) {
   auto op = dyn_cast<linalg::LinalgOp>(operation);
   if (!op)
     return std::nullopt;
   Computation result;
   SmallVector<std::string> letters = loopLetters(op);
-  Terms terms(letters, captured);
+  Terms terms(letters, source);
   result.bytes = 0;
   for (OpOperand &operand : op->getOpOperands()) {
     unsigned number = operand.getOperandNumber();

@@ -23,8 +23,8 @@ struct Computation {
   std::optional<uint64_t> bytes;
 };
 
-/// None unless `op`, which is verified, is a structured linalg op. `captured` spells the values
-/// that its body takes from outside.
-std::optional<Computation> computationOf(Operation *op, function_ref<std::string(Value)> captured);
+/// None unless `op`, which is verified, is a structured linalg op. The values that its body
+/// takes from outside are spelled as in `source`, the document's text.
+std::optional<Computation> computationOf(StringRef source, Operation *op);
 
 } // namespace tlsp

@@ -162,12 +162,12 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
   auto alias = [&](const Ref &ref) { return aliasValue(statement, ref); };
   Source source{text, statement, alias, place.defaultDialect};
   StringRef name = statement.name(text), foreign = foreignDialectOf(reader, text, statement);
+  reading.foreign = !foreign.empty();
   if (place.defaultDialect == "transform" && !name.empty() && !name.contains('.') &&
       reader.isForeign(("transform." + name).str()))
     foreign = "transform";
   // In a foreign op, a bare word may be an op of that dialect.
   bool inForeignOp = statement.owner()->reading->foreign;
-  reading.foreign = !foreign.empty() && name.contains('.');
   bool mayBeForeign = !foreign.empty() || (inForeignOp && !name.empty() && !name.contains('.'));
   auto attempt = [&](Problems &problems) {
     if (!foreign.empty() && !statement.isGeneric(text) && !hasForeignParser(name))

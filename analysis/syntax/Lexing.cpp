@@ -118,6 +118,12 @@ Offset groupEnd(StringRef text, Offset at) {
 
 bool startsLine(StringRef text, Offset at) { return skipBlanks(text, lineStart(text, at)) == at; }
 
+bool isInComment(StringRef text, Offset at) {
+  bool found = false;
+  forEachComment(text, {lineStart(text, at), at}, [&](Range) { found = true; });
+  return found;
+}
+
 StringRef indentationAt(StringRef text, Offset at) {
   Offset start = lineStart(text, at);
   return text.slice(start, skipBlanks(text, start));

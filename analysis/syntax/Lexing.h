@@ -47,6 +47,8 @@ Offset skipTrivia(StringRef text, Offset at);
 Offset groupEnd(StringRef text, Offset at);
 /// Whether only blanks stand before `at` on its line.
 bool startsLine(StringRef text, Offset at);
+/// Whether a comment starts before `at` on its line.
+bool isInComment(StringRef text, Offset at);
 /// The white space that the line holding `at` starts with.
 StringRef indentationAt(StringRef text, Offset at);
 

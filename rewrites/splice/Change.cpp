@@ -15,6 +15,14 @@ int countUses(Value value) {
   return count;
 }
 
+/// `claims` lead from the end of each claim to its start.
+bool isClaimed(const std::map<Offset, Offset> &claims, Range range) {
+  // A batch is asked about statements in the order of the text.
+  if (claims.empty() || claims.rbegin()->first <= range.begin)
+    return false;
+  return claims.upper_bound(range.begin)->second < range.end;
+}
+
 Statement *producerOf(Value value) {
   Operation *producer = value.getDefiningOp();
   return producer && !isa<ViewOp>(producer) ? statementOf(producer) : nullptr;
@@ -54,17 +62,13 @@ std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes)
   for (const Change &change : released.empty() ? ArrayRef<Change>() : changes)
     for (Range claim : change.claims)
       claims[claim.end] = claim.begin;
-  auto isClaimed = [&](Range range) {
-    auto next = claims.upper_bound(range.begin);
-    return next != claims.end() && next->second < range.end;
-  };
 
   while (!released.empty()) {
     Value value = released.pop_back_val();
     Operation *producer = value.getDefiningOp();
     Statement *statement = producerOf(value);
     if (!statement || !llvm::all_of(producer->getResults(), isUnused) ||
-        isClaimed(statement->range()))
+        isClaimed(claims, statement->range()))
       continue;
     fillHollow(producer);
     if (!(producer->isRegistered() ? isRemovable(producer) : isEffectFree(producer)) ||
@@ -84,13 +88,7 @@ std::vector<Edit> editsWithCleanUp(Document &document, ArrayRef<Change> changes)
   return edits;
 }
 
-bool Batch::isFree(Range range) const {
-  // Statements are asked about in the order of the text.
-  if (claims.empty() || claims.rbegin()->first <= range.begin)
-    return true;
-  auto next = claims.upper_bound(range.begin);
-  return next == claims.end() || next->second >= range.end;
-}
+bool Batch::isFree(Range range) const { return !isClaimed(claims, range); }
 
 bool Batch::add(Change change) {
   for (Range claim : change.claims) {

@@ -50,8 +50,10 @@ Range leadingLines(StringRef text, Statement &statement) {
   Offset end = lineStart(text, statement.begin());
   if (above > end)
     return {end, end};
-  if (above != lineStart(text, above))
-    above = lineEnd(text, above) + (text.substr(lineEnd(text, above), 2) == "\r\n" ? 2 : 1);
+  if (above != lineStart(text, above)) {
+    above = lineEnd(text, above);
+    above += text.substr(above, 2) == "\r\n" ? 2 : 1;
+  }
   return {above, end};
 }
 

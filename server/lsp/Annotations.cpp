@@ -99,7 +99,6 @@ Reply inlayHints(const Request &request) {
                                             : label.str()) +
            "}";
   };
-  auto spell = [&](Value value) { return spellingOf(text, value); };
   request.tree().forEachStatement(range, [&](Statement &statement) {
     for (auto [index, ref] : llvm::enumerate(statement.refs)) {
       Mention use{&statement, unsigned(index)};
@@ -125,7 +124,7 @@ Reply inlayHints(const Request &request) {
     if (std::optional<uint64_t> count = tripCount(op))
       add(end, withCommas(*count) + (count == 1 ? " iteration" : " iterations"));
     else if (isa<linalg::GenericOp>(op) && isSound(statement))
-      add(end, llvm::join(llvm::split(computationOf(op, spell)->formula, '\n'), "; "));
+      add(end, llvm::join(llvm::split(computationOf(text, op)->formula, '\n'), "; "));
   });
   return Reply::raw(out + "]");
 }

@@ -61,13 +61,11 @@ public:
 
   std::string run() {
     Offset line = lineStart(text, cursor), begin = cursor;
-    bool inComment = false;
-    forEachComment(text, {line, cursor}, [&](Range) { inComment = true; });
     while (begin > line && isWordChar(text[begin - 1]))
       --begin;
     StringRef before = text.slice(line, begin), word = text.slice(begin, cursor);
     char sigil = before.empty() ? ' ' : before.back();
-    if (inComment) {
+    if (isInComment(text, cursor)) {
     } else if (StringRef("%@^#!").contains(sigil)) {
       replace(begin - 1);
       addNames(sigil, word);

@@ -55,14 +55,13 @@ void describeRewrite(const Request &request, const Finding &finding, Statement &
 }
 
 void describeComputation(StringRef text, Operation *op, Markup &out) {
-  auto spell = [&](Value value) { return spellingOf(text, value); };
-  std::optional<Computation> computation = computationOf(op, spell);
+  std::optional<Computation> computation = computationOf(text, op);
   if (!computation)
     return;
   out.code("text", computation->formula);
   SmallVector<std::string> operands, loops, cost;
   for (auto &[letter, value] : computation->operands)
-    operands.push_back(letter + " is `" + spell(value) + "`");
+    operands.push_back(letter + " is `" + spellingOf(text, value) + "`");
   for (auto &[letter, extent] : computation->loops)
     loops.push_back(letter + " = " + (extent < 0 ? "?" : std::to_string(extent)));
   out.text(llvm::join(operands, ", ") +

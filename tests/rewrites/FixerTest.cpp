@@ -57,6 +57,8 @@ TEST(Fixer, AnIgnoreCommentSilencesAnOpOrTheFile) {
   for (const std::string &text : {head + comment + op + "\n" + tail, head + op + comment + tail,
                                   comment + "\n" + head + op + "\n" + tail})
     EXPECT_EQ(fixed("", text), text);
+  EXPECT_THAT(fixed("", head + "// tensor-lsp: ignore[coalesce-loops]\n" + op + "\n" + tail),
+              HasSubstr("return %a"));
   for (const char *other :
        {" // tensor-lsp: ignore[coalesce-loops]", " loc(\"// tensor-lsp: ignore[canonicalize]\")"})
     EXPECT_THAT(fixed("", head + op + other + "\n" + tail), HasSubstr("return %a"));

@@ -49,8 +49,12 @@ TEST_F(GateTest, StopsAnUnsoundPatternInAFixAndWithdrawsItsSuggestion) {
   ASSERT_TRUE(engine.find(document, canonicalize, division()).applies());
   Document scratch(reader, text);
   Fixed fixed = fix(engine, scratch, {&canonicalize}, scratch.range(), Gating::Canonicalize);
-  EXPECT_THAT(applyEdits(text, fixed.edits),
-              testing::HasSubstr("%half = arith.divsi %x, %two : i32\n  return %half, %y, %z"));
+  EXPECT_EQ(applyEdits(text, fixed.edits),
+            R"(func.func @f(%x: i32, %y: i8, %z: i16) -> (i32, i8, i16) {
+  %two = arith.constant 2 : i32
+  %half = arith.divsi %x, %two : i32
+  return %half, %y, %z : i32, i8, i16
+})");
   ASSERT_EQ(fixed.refused.size(), 1u);
   EXPECT_THAT(fixed.refused[0].message, testing::ContainsRegex("different results.*%x = -"));
   EXPECT_EQ(engine.find(document, canonicalize, division()).kind, Verdict::Kind::Refused);
