@@ -1,114 +1,12 @@
 #include "rewrites/Draft.h"
 
-#include "analysis/ir/Mapping.h"
 #include "analysis/ir/Placeholders.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/OperationSupport.h"
 #include "rewrites/common/Ops.h"
 
 namespace tlsp {
 namespace {
-
-constexpr unsigned kProducerDepth = 4;
-constexpr unsigned kMaxProducers = 32;
-constexpr unsigned kMaxProducerOps = 16;
-constexpr unsigned kMaxEnclosingOps = 256;
-
-/// Calls `visit` on each value that `op` or its regions take from outside `op`.
-void forEachFreeValue(Operation *op, function_ref<void(Value)> visit) {
-  llvm::for_each(op->getOperands(), visit);
-  for (Region &region : op->getRegions())
-    region.walk<WalkOrder::PreOrder>([&](Operation *user) {
-      for (Value value : user->getOperands())
-        if (!op->isAncestor(value.getParentBlock()->getParentOp()))
-          visit(value);
-    });
-}
-
-bool isAffine(Operation *op) { return isa_and_nonnull<affine::AffineDialect>(op->getDialect()); }
-
-/// Whether a pattern at `user` could make use of `producer`. Leaving one out is always safe.
-bool isOfInterest(Operation *producer, Operation *user) {
-  // Whether an index is a valid symbol depends on where it is computed, which a copy cannot show.
-  if (isAffine(user) && producer->getResult(0).getType().isIndex())
-    return isAffine(producer) && producer->getNumRegions() == 0;
-  // Models are long chains of these, and only a query of the shape looks from one to the next.
-  if (isa<linalg::LinalgOp>(producer) &&
-      !isa<linalg::FillOp, linalg::BroadcastOp, linalg::TransposeOp>(producer))
-    return isa<tensor::CastOp, tensor::DimOp, linalg::UnPackOp>(user);
-  if (isa<linalg::GenericOp>(user))
-    return isa<tensor::CastOp, memref::CastOp>(producer);
-  return true;
-}
-
-/// Whether `producer` may be copied along with `target`, as the producer of a value for `user`.
-bool mayLookThrough(Operation *producer, Operation *user, Operation *target) {
-  if (producer->hasTrait<OpTrait::ConstantLike>())
-    return true;
-  if (!isOfInterest(producer, user) || isa<ViewOp>(producer) || isOpaque(producer) ||
-      producer->isAncestor(target))
-    return false;
-  fillHollow(producer);
-  if (!hasAtMostOps(producer, kMaxProducerOps) || !isRemovable(producer))
-    return false;
-  // A value that was loaded is as good as an input, and is easier to run.
-  if (!isa<TensorType, BaseMemRefType>(producer->getResult(0).getType()) &&
-      !isMemoryEffectFree(producer))
-    return false;
-  // Nothing may move into an opaque op.
-  for (Operation *up = target; up->getParentRegion() != producer->getParentRegion();) {
-    up = up->getParentOp();
-    if (!up || isOpaque(up))
-      return false;
-  }
-  return true;
-}
-
-/// The target and its near producers, each after the ones that it uses.
-SmallVector<Operation *> withProducers(Operation *target) {
-  llvm::SmallPtrSet<Operation *, 16> chosen{target};
-  SmallVector<std::pair<Operation *, unsigned>, 16> queue{{target, 0}};
-  for (size_t next = 0; next < queue.size(); ++next) {
-    auto [user, depth] = queue[next];
-    forEachFreeValue(user, [&](Value value) {
-      Operation *producer = value.getDefiningOp();
-      if (!producer || chosen.contains(producer))
-        return;
-      // Verifiers demand constants, so those are never cut off.
-      bool inReach = depth == 0 || producer->hasTrait<OpTrait::ConstantLike>() ||
-                     (depth < kProducerDepth && chosen.size() <= kMaxProducers);
-      if (!inReach || !mayLookThrough(producer, user, target))
-        return;
-      chosen.insert(producer);
-      // A vector is built by one insertion for each lane.
-      bool isChain = isa<vector::InsertOp>(user) && isa<vector::InsertOp>(producer);
-      queue.emplace_back(producer, isChain ? 1 : depth + 1);
-    });
-  }
-
-  SmallVector<Operation *> ordered;
-  auto place = [&](auto &self, Operation *op) -> void {
-    if (!op || !chosen.erase(op))
-      return;
-    forEachFreeValue(op, [&](Value value) { self(self, value.getDefiningOp()); });
-    ordered.push_back(op);
-  };
-  place(place, target);
-  return ordered;
-}
-
-bool isUsedOutside(Value value, const llvm::SmallPtrSetImpl<Operation *> &copied) {
-  return llvm::any_of(value.getUsers(), [&](Operation *user) {
-    while (user && !copied.contains(user))
-      user = user->getParentOp();
-    return !user;
-  });
-}
 
 /// Turns any index into one that `loop` takes, since a rewrite may rely on its bounds.
 Value intoRange(OpBuilder &builder, Value any, affine::AffineForOp loop) {
@@ -167,29 +65,22 @@ bool haveSameStructure(Operation *a, Operation *b) {
 
 } // namespace
 
-Operation *enclosingOp(Operation *target) {
-  Operation *parent = target->getParentOp();
-  while (parent && parent->hasTrait<OpTrait::IsTerminator>())
-    parent = parent->getParentOp();
-  bool standsAlone =
-      parent && !isOpaque(parent) && (isa<func::FuncOp>(parent) || !isa<SymbolOpInterface>(parent));
-  return standsAlone && hasAtMostOps(parent, kMaxEnclosingOps) ? parent : nullptr;
-}
-
-Draft::Draft(Operation *target, Reach reach) : targetOp(target), builder(target->getContext()) {
-  Operation *root = reach == Reach::Enclosing ? enclosingOp(target) : target;
-  holder = makeHolder(root);
-  body = &holder->getRegion(0).front();
-  SmallVector<Operation *> ops =
-      reach == Reach::OpOnly ? SmallVector<Operation *>{root} : withProducers(root);
-  llvm::SmallPtrSet<Operation *, 16> copied(ops.begin(), ops.end());
-  if (reach != Reach::OpOnly)
-    addLoopIndices(ops, copied);
-  for (Operation *op : ops)
-    copyIn(op, copied);
-  if (reach != Reach::OpOnly)
-    addOutsideUser(copied);
-  copy = copies.lookup(target);
+Draft::Draft(const Excerpt &excerpt)
+    : targetOp(excerpt.target), holder(makeHolder(excerpt.members.back().op)),
+      body(&holder->getRegion(0).front()), builder(targetOp->getContext()),
+      isCyclic(excerpt.isCyclic) {
+  for (const Excerpt::Input &input : excerpt.inputs)
+    if (input.role != Excerpt::Input::Role::Symbol)
+      addLoopAround(input);
+  for (const Excerpt::Input &input : excerpt.inputs)
+    if (Value stand = import(input.value); input.isShared)
+      sharedInputs.push_back(stand);
+  for (const Excerpt::Member &member : excerpt.members)
+    copyIn(member);
+  // Without it, a pattern would take itself for the only user of an outside value.
+  if (!sharedInputs.empty())
+    body->push_back(outsideUser = OpaqueOp::make(holder->getLoc(), sharedInputs));
+  copy = copies.lookup(targetOp);
   originals.reserve(copies.getOperationMap().size());
   for (auto [live, made] : copies.getOperationMap())
     originals[made] = live;
@@ -208,62 +99,33 @@ Draft::~Draft() {
 /// An argument of the holder counts as an affine symbol. So that patterns take nothing else for
 /// one, an affine dimension becomes the index of a loop around the draft, and an index that is
 /// neither becomes a value that such a loop carries.
-void Draft::addLoopIndices(ArrayRef<Operation *> ops, const OpSet &copied) {
-  auto isAffineLoop = llvm::IsaPred<affine::AffineForOp, affine::AffineParallelOp>;
-  bool matters = llvm::any_of(ops, [](Operation *op) { return holdsOp(op, isAffine); });
-  for (Operation *up = ops.back(); up && !matters; up = up->getParentOp())
-    matters = isAffineLoop(up);
-  if (!matters)
-    return;
+void Draft::addLoopAround(Excerpt::Input input) {
   Location location = holder->getLoc();
-  OpBuilder maker(location.getContext());
-  for (Operation *op : ops)
-    forEachFreeValue(op, [&](Value value) {
-      if (!value.getType().isIndex() || copies.contains(value) ||
-          copied.contains(value.getDefiningOp()) || affine::isValidSymbol(value))
-        return;
-      maker.setInsertionPointToEnd(body);
-      auto loop = affine::AffineForOp::create(maker, location, 0, 1);
-      if (affine::AffineForOp real = boundedLoopOf(value)) {
-        loop.setConstantLowerBound(real.getConstantLowerBound());
-        loop.setConstantUpperBound(real.getConstantUpperBound());
-        loop.setStep(real.getStepAsInt());
-      } else {
-        Value unknown = holder->getRegion(0).addArgument(value.getType(), location);
-        loop.setLowerBound(unknown, maker.getSymbolIdentityMap());
-        loop.setUpperBound(unknown, maker.getSymbolIdentityMap());
-      }
-      body = loop.getBody();
-      body->getTerminator()->erase();
-      addInput(value, affine::isValidDim(value) ? loop.getInductionVar()
-                                                : body->addArgument(value.getType(), location));
-    });
+  Type index = input.value.getType();
+  auto maker = OpBuilder(location.getContext());
+  maker.setInsertionPointToEnd(body);
+  affine::AffineForOp loop;
+  if (input.loop) {
+    loop =
+        affine::AffineForOp::create(maker, location, input.loop.getConstantLowerBound(),
+                                    input.loop.getConstantUpperBound(), input.loop.getStepAsInt());
+  } else {
+    Value unknown = holder->getRegion(0).addArgument(index, location);
+    AffineMap itself = maker.getSymbolIdentityMap();
+    loop = affine::AffineForOp::create(maker, location, unknown, itself, unknown, itself);
+  }
+  body = loop.getBody();
+  body->getTerminator()->erase();
+  addInput(input.value, input.role == Excerpt::Input::Role::Dimension
+                            ? loop.getInductionVar()
+                            : body->addArgument(index, location));
 }
 
-/// Without it, a pattern would take itself for the only user of an outside value.
-void Draft::addOutsideUser(const OpSet &copied) {
-  for (auto [live, stand] : inputs)
-    if (isUsedOutside(live, copied))
-      sharedInputs.push_back(stand);
-  if (!sharedInputs.empty())
-    body->push_back(outsideUser = OpaqueOp::make(holder->getLoc(), sharedInputs));
-}
-
-void Draft::copyIn(Operation *live, const OpSet &copied) {
-  fillHollow(live);
-  forEachFreeValue(live, [&](Value value) { import(value); });
-  isCyclic |= llvm::any_of(live->getResults(), [&](Value v) { return copies.contains(v); });
-  body->push_back(live->clone(copies));
-  Slot slot{live, nullptr, {}};
-  SmallVector<Value> stands;
-  for (Value result : live->getResults())
-    if (isUsedOutside(result, copied)) {
-      slot.kept.push_back(result);
-      stands.push_back(copies.lookup(result));
-    }
-  slot.fence = OpaqueOp::make(holder->getLoc(), stands);
-  body->push_back(slot.fence);
-  slotList.push_back(std::move(slot));
+void Draft::copyIn(const Excerpt::Member &member) {
+  body->push_back(member.op->clone(copies));
+  auto stands = llvm::map_to_vector(member.kept, [&](Value live) { return copies.lookup(live); });
+  body->push_back(OpaqueOp::make(holder->getLoc(), stands));
+  slotList.push_back({member.op, &body->back(), member.kept});
 }
 
 void Draft::addInput(Value live, Value stand) {

@@ -1,16 +1,16 @@
 // A scratch copy of an op, on which a rewrite is made.
 #pragma once
 
-#include "analysis/Llvm.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
+#include "rewrites/Excerpt.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace tlsp {
 
-/// A copy of one live op, and optionally of its near producers, that remembers where each part
-/// came from. The splicer turns the difference between the two into text.
+/// A copy of an excerpt of the live IR that remembers where each part came from. The splicer turns
+/// the difference between the two into text.
 ///
 /// Each copied op is followed by a fence: an opaque op that stands for whatever lies between in the
 /// real program, and that uses the results which the real program uses. Values from outside are
@@ -20,14 +20,6 @@ namespace tlsp {
 /// name. Producers that end up unused are removed later, so a rule need not erase them.
 class Draft : private RewriterBase::Listener {
 public:
-  enum class Reach {
-    OpOnly,
-    WithProducers,
-    /// The op around the target and its producers, for a rewrite that reads or changes the target's
-    /// neighbours. That op has the last slot, and `op()` lies inside it.
-    Enclosing
-  };
-
   /// One copied op. Whatever stands between the previous fence and this one takes its place.
   struct Slot {
     Operation *original;
@@ -36,7 +28,8 @@ public:
     SmallVector<Value, 2> kept;
   };
 
-  Draft(Operation *target, Reach reach);
+  explicit Draft(const Excerpt &excerpt);
+  Draft(Operation *target, Reach reach) : Draft(Excerpt(target, reach)) {}
   ~Draft() override;
   Draft(const Draft &) = delete;
   Draft &operator=(const Draft &) = delete;
@@ -93,10 +86,8 @@ public:
   std::pair<OwningOpRef<ModuleOp>, OwningOpRef<ModuleOp>> asFunctions() const;
 
 private:
-  using OpSet = llvm::SmallPtrSetImpl<Operation *>;
-  void copyIn(Operation *live, const OpSet &copied);
-  void addLoopIndices(ArrayRef<Operation *> ops, const OpSet &copied);
-  void addOutsideUser(const OpSet &copied);
+  void addLoopAround(Excerpt::Input input);
+  void copyIn(const Excerpt::Member &member);
   bool fencesStand() const;
   bool staysInPlace(size_t index) const;
   void addInput(Value live, Value stand);
@@ -124,14 +115,9 @@ private:
   DenseMap<Value, Value> originalValues;
   DenseMap<Value, Value> heirs;
   DenseMap<Value, std::string> hints;
-  /// An op depends on its own result, as graph regions and unreachable blocks allow.
-  bool isCyclic = false;
+  bool isCyclic;
   bool fenceErased = false;
   bool touched = false;
 };
-
-/// The op that a draft with `Reach::Enclosing` copies, or null if it is too large or of a kind that
-/// cannot stand alone.
-Operation *enclosingOp(Operation *target);
 
 } // namespace tlsp

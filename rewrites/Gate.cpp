@@ -2,18 +2,15 @@
 
 #include "analysis/ir/Mapping.h"
 #include "llvm/Support/Threading.h"
-#include "llvm/Support/xxhash.h"
 
 namespace tlsp {
 namespace {
 
 Gate::Shape shapeOf(ModuleOp before, ModuleOp after) {
-  std::string printed;
-  llvm::raw_string_ostream out(printed);
-  for (ModuleOp module : {before, after})
-    module->print(out, OpPrintingFlags().printGenericOpForm().useLocalScope().assumeVerified());
-  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(printed));
-  return {hash.low64, hash.high64};
+  Fingerprint print;
+  print.add(before);
+  print.add(after);
+  return print.hash();
 }
 
 std::string withNames(StringRef detail, ArrayRef<std::string> names) {
@@ -36,7 +33,7 @@ std::string withNames(StringRef detail, ArrayRef<std::string> names) {
 Gate::Trial Gate::prepare(StringRef text, Operation *op, const Verdict &verdict,
                           bool mayRun) const {
   // A rule may rely on what a producer computes, so both sides must include the producers.
-  Draft draft(op, std::max(verdict.reach, Draft::Reach::WithProducers));
+  Draft draft(op, std::max(verdict.reach, Reach::WithProducers));
   size_t inputs = llvm::range_size(draft.outsideValues());
   verdict.rewrite(draft);
   Trial trial;

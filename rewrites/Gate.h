@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rewrites/Rule.h"
+#include "rewrites/common/Fingerprint.h"
 #include "rewrites/evidence/Evidence.h"
 
 #include <deque>
@@ -11,7 +12,7 @@ namespace tlsp {
 
 class Gate {
 public:
-  using Shape = std::pair<uint64_t, uint64_t>;
+  using Shape = Fingerprint::Hash;
   struct Trial {
     /// None if the change cannot be run on its own.
     std::optional<Shape> shape;

@@ -30,7 +30,7 @@ struct Verdict {
   /// only until the document changes.
   Rewrite rewrite;
   /// What that draft must hold.
-  Draft::Reach reach = Draft::Reach::OpOnly;
+  Reach reach = Reach::OpOnly;
   /// The op is unused and the rewrite removes it: a faded hint that no bulk fix applies.
   bool removesUnused = false;
 

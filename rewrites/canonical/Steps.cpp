@@ -10,6 +10,8 @@
 namespace tlsp::canonical {
 namespace {
 
+constexpr size_t kMostFailures = 1500;
+
 StringRef shortName(StringRef debugName) {
   StringRef name = debugName.take_until([](char c) { return c == '<'; });
   size_t colon = name.rfind(':');
@@ -152,6 +154,12 @@ bool onlySwapsOperands(const Draft &draft) {
 bool Step::run(Draft &draft) const {
   draft.rewriter().setInsertionPoint(draft.op());
   return pattern ? succeeded(pattern->matchAndRewrite(draft.op(), draft.rewriter())) : fold(draft);
+}
+
+void Step::noteFailure(uint64_t fingerprint) const {
+  if (failures.size() >= kMostFailures)
+    failures.clear();
+  failures.insert(fingerprint >> 1);
 }
 
 ArrayRef<Step> stepsFor(OperationName name) {

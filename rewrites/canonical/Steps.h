@@ -20,6 +20,12 @@ struct Step {
 
   /// Tries the step on `draft.op()`. One that fails may still have touched the draft.
   bool run(Draft &draft) const;
+
+  /// A step sees nothing but its draft, so it fails on every excerpt with the same fingerprint.
+  void noteFailure(uint64_t fingerprint) const;
+  bool isKnownToFail(uint64_t fingerprint) const { return failures.contains(fingerprint >> 1); }
+
+  mutable llvm::DenseSet<uint64_t> failures = {};
 };
 
 /// The steps that may apply to ops named `name`, in the order in which to try them. The list is

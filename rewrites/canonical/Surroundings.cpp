@@ -70,16 +70,16 @@ bool canBeDrafted(Operation *op) {
           !(holdsOpaque(op) && hasUnknownTerminator(op)));
 }
 
-std::optional<Draft::Reach> reachFor(Operation *op, const Step &step) {
+std::optional<Reach> reachFor(Operation *op, const Step &step) {
   bool needsParent = takesMeaningFromParent(op);
   if (!needsParent && !needsNeighbour(op, step.name))
-    return Draft::Reach::WithProducers;
+    return Reach::WithProducers;
   // In an unreachable block a value may depend on itself, and some patterns then never end.
   if (Operation *parent = enclosingOp(op); parent && !holdsOpaque(parent) &&
                                            isSound(*unitHolding(parent)) &&
                                            !hasUnreachableBlock(*op->getParentRegion()))
-    return Draft::Reach::Enclosing;
-  return needsParent ? std::nullopt : std::optional(Draft::Reach::WithProducers);
+    return Reach::Enclosing;
+  return needsParent ? std::nullopt : std::optional(Reach::WithProducers);
 }
 
 } // namespace tlsp::canonical

@@ -9,6 +9,6 @@ namespace tlsp::canonical {
 bool canBeDrafted(Operation *op);
 
 /// What a draft must hold for `step` to see `op` as it really is; nothing if no draft can.
-std::optional<Draft::Reach> reachFor(Operation *op, const Step &step);
+std::optional<Reach> reachFor(Operation *op, const Step &step);
 
 } // namespace tlsp::canonical

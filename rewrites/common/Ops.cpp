@@ -12,6 +12,16 @@ bool holdsOp(Operation *op, function_ref<bool(Operation *)> test) {
       .wasInterrupted();
 }
 
+void forEachFreeValue(Operation *op, function_ref<void(Value)> visit) {
+  llvm::for_each(op->getOperands(), visit);
+  for (Region &region : op->getRegions())
+    region.walk<WalkOrder::PreOrder>([&](Operation *user) {
+      for (Value value : user->getOperands())
+        if (!op->isAncestor(value.getParentBlock()->getParentOp()))
+          visit(value);
+    });
+}
+
 bool hasAtMostOps(Operation *op, unsigned limit) {
   unsigned count = 0;
   return !holdsOp(op, [&](Operation *) { return ++count > limit; });

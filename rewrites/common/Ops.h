@@ -9,6 +9,9 @@ namespace tlsp {
 /// Whether `test` holds for `op` or for an op inside it.
 bool holdsOp(Operation *op, function_ref<bool(Operation *)> test);
 
+/// Calls `visit` on each value that `op` or its regions take from outside `op`.
+void forEachFreeValue(Operation *op, function_ref<void(Value)> visit);
+
 /// Whether `op` is, with everything inside it, no more than `limit` ops.
 bool hasAtMostOps(Operation *op, unsigned limit);
 

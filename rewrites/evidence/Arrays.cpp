@@ -12,8 +12,11 @@ Encoding::Encoding(Type element) {
   parts = complex ? 2 : 1;
   bits = part.isIndex() ? 64 : part.getIntOrFloatBitWidth();
   bytes = llvm::PowerOf2Ceil(llvm::divideCeil(bits, 8));
-  if (auto real = dyn_cast<FloatType>(part))
+  if (auto real = dyn_cast<FloatType>(part)) {
     semantics = &real.getFloatSemantics();
+    largest = APFloat::getLargest(*semantics).convertToDouble();
+    smallest = APFloat::getSmallest(*semantics).convertToDouble();
+  }
 }
 
 uint64_t Encoding::fromReal(double value) const {
@@ -26,6 +29,8 @@ uint64_t Encoding::fromReal(double value) const {
 }
 
 double Encoding::toReal(uint64_t word) const {
+  if (bits == 32)
+    return std::bit_cast<float>(static_cast<uint32_t>(word));
   return APFloat(*semantics, APInt(bits, word)).convertToDouble();
 }
 

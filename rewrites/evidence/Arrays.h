@@ -20,6 +20,8 @@ struct Encoding {
   unsigned bits, bytes;
   /// Null for integers.
   const llvm::fltSemantics *semantics = nullptr;
+  /// Of a float, its extreme finite magnitudes.
+  double largest = 0, smallest = 0;
 
   bool operator==(const Encoding &) const = default;
   uint64_t truncate(uint64_t word) const { return word & llvm::maskTrailingOnes<uint64_t>(bits); }

@@ -1,6 +1,7 @@
 #include "rewrites/evidence/Evidence.h"
 
 #include "rewrites/evidence/Admission.h"
+#include "rewrites/evidence/Jit.h"
 #include "rewrites/evidence/Lowering.h"
 #include "rewrites/evidence/Machine.h"
 #include "rewrites/evidence/Sandbox.h"
@@ -52,6 +53,9 @@ Comparison::Comparison(ModuleOp before, ModuleOp after, StringRef function, cons
     evidence = notRun(*why);
     return;
   }
+  // Done here once, these would cost every child a quarter of its time.
+  evidence::loadLoweredDialects(*before.getContext());
+  evidence::prepareCompiler(*before.getContext());
   child = std::make_unique<Sandbox>(budget.time,
                                     [&] { compareAndAnswer(original, rewritten, budget); });
 }

@@ -128,13 +128,11 @@ double Inputs::drawReal(const Encoding &encoding, Style style) {
     double fraction = std::ldexp(random() >> 11, -53);
     return sign * std::ldexp(1 + fraction, static_cast<int>(below(2 * spread)) - spread);
   }
-  const llvm::fltSemantics &format = *encoding.semantics;
   double known = anyOf(reals);
-  return anyOf(std::array<double, 12>{
-      0.0, -0.0, NAN, sign * INFINITY, sign * INFINITY, sign, sign / 2, known, known + sign,
-      sign * APFloat::getLargest(format).convertToDouble(),
-      sign * APFloat::getSmallest(format).convertToDouble(),
-      sign * std::ldexp(1, anyOf(std::array{7, 8, 15, 16, 24, 31, 32}))});
+  return anyOf(
+      std::array<double, 12>{0.0, -0.0, NAN, sign * INFINITY, sign * INFINITY, sign, sign / 2,
+                             known, known + sign, sign * encoding.largest, sign * encoding.smallest,
+                             sign * std::ldexp(1, anyOf(std::array{7, 8, 15, 16, 24, 31, 32}))});
 }
 
 /// Chooses strides for the sizes, and makes room for the elements.

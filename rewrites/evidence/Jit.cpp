@@ -150,12 +150,16 @@ void dissolveDescriptors(llvm::Function &function) {
 
 } // namespace
 
-llvm::Expected<std::unique_ptr<ExecutionEngine>> compileGuarded(ModuleOp lowered,
-                                                                ArrayRef<HostFunction> hooks) {
+void prepareCompiler(MLIRContext &context) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
-  registerBuiltinDialectTranslation(*lowered.getContext());
-  registerLLVMDialectTranslation(*lowered.getContext());
+  registerBuiltinDialectTranslation(context);
+  registerLLVMDialectTranslation(context);
+}
+
+llvm::Expected<std::unique_ptr<ExecutionEngine>> compileGuarded(ModuleOp lowered,
+                                                                ArrayRef<HostFunction> hooks) {
+
   // The baseline processor gives the same bits on every machine, and fuses no multiplication.
   auto target = llvm::orc::JITTargetMachineBuilder(llvm::Triple(llvm::sys::getProcessTriple()))
                     .setCodeGenOptLevel(llvm::CodeGenOptLevel::None)

@@ -27,6 +27,9 @@ struct HostFunction {
   void *address;
 };
 
+/// Comes before `compileGuarded`.
+void prepareCompiler(MLIRContext &context);
+
 /// Besides `hooks`, the code can call libm and the compiler's own helpers.
 llvm::Expected<std::unique_ptr<ExecutionEngine>> compileGuarded(ModuleOp lowered,
                                                                 ArrayRef<HostFunction> hooks);

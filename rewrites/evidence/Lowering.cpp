@@ -307,13 +307,15 @@ LogicalResult lowerToLlvm(ModuleOp module) {
 
 } // namespace
 
+void loadLoweredDialects(MLIRContext &context) {
+  context.loadDialect<affine::AffineDialect, arith::ArithDialect,
+                      bufferization::BufferizationDialect, cf::ControlFlowDialect,
+                      complex::ComplexDialect, index::IndexDialect, linalg::LinalgDialect,
+                      LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
+                      tensor::TensorDialect, vector::VectorDialect>();
+}
+
 OwningOpRef<ModuleOp> lower(func::FuncOp before, func::FuncOp after, Probes &probes) {
-  before.getContext()
-      ->loadDialect<affine::AffineDialect, arith::ArithDialect, bufferization::BufferizationDialect,
-                    cf::ControlFlowDialect, complex::ComplexDialect, index::IndexDialect,
-                    linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
-                    memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
-                    vector::VectorDialect>();
   OwningOpRef<ModuleOp> owner = buildHarness(before, after, probes);
   ModuleOp module = *owner;
   if (failed(lowerTosa(module)) || failed(decomposeSoftmax(module)) ||

@@ -7,6 +7,9 @@
 
 namespace tlsp::evidence {
 
+/// What `lower` needs in its context.
+void loadLoweredDialects(MLIRContext &context);
+
 /// A module with the two entries of `entryName`, or null after an error diagnostic.
 OwningOpRef<ModuleOp> lower(func::FuncOp before, func::FuncOp after, Probes &probes);
 

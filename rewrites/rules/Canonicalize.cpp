@@ -37,22 +37,48 @@ bool belongsToNamedRule(Operation *op, const Step &step, const Names &names) {
 
 /// A pattern from another dialect needs an op of that dialect. Asking for one also keeps the answer
 /// from depending on which other dialects happen to be loaded.
-bool mayConcern(const Step &step, const Draft &draft) {
-  return !step.owner || step.owner == draft.target()->getDialect() ||
-         llvm::any_of(draft.slots(), [&](const Draft::Slot &slot) {
-           return slot.original->getDialect() == step.owner;
+bool mayConcern(const Step &step, const Excerpt &excerpt) {
+  return !step.owner || step.owner == excerpt.target->getDialect() ||
+         llvm::any_of(excerpt.members, [&](const Excerpt::Member &member) {
+           return member.op->getDialect() == step.owner;
          });
 }
 
-/// Whether the step has done something. The draft is then either tidy or no longer intact.
-bool take(const Step &step, const Outcome &outcome) {
-  if (!step.run(outcome.draft))
-    return false;
+/// Whether a step that has run has done something. The draft is then either tidy or no longer
+/// intact.
+bool finish(const Outcome &outcome) {
   if (!outcome.draft.isIntact())
     return true;
   tidy(outcome);
   return outcome.draft.isChanged();
 }
+
+/// Tries steps on one excerpt, with as few copies of it as possible.
+struct Bench {
+  Bench(Operation *op, Reach reach)
+      : reach(reach), excerpt(op, reach), fingerprint(excerpt.fingerprint()) {}
+
+  bool mayTake(const Step &step) const {
+    return mayConcern(step, excerpt) && !step.isKnownToFail(fingerprint);
+  }
+
+  /// None if the step does nothing.
+  std::optional<Outcome> take(const Step &step) {
+    // Not every pattern that succeeds tells the rewriter what it changes.
+    if (!draft || std::exchange(hasSucceeded, false) || draft->isTouched())
+      draft.emplace(excerpt);
+    Outcome outcome{excerpt.target, step.name, *draft};
+    if (!(hasSucceeded = step.run(*draft)))
+      step.noteFailure(fingerprint);
+    return hasSucceeded && finish(outcome) ? std::optional(outcome) : std::nullopt;
+  }
+
+  Reach reach;
+  Excerpt excerpt;
+  uint64_t fingerprint;
+  std::optional<Draft> draft;
+  bool hasSucceeded = false;
+};
 
 template <typename Test, typename Subject>
 const Guard *objectionTo(const Step &step, const Subject &subject) {
@@ -69,7 +95,7 @@ Verdict refuse(const Guard &guard, Operation *op, const Names &names) {
   return Verdict::refuse((before + names.of(op->getOperand(0)) + after).str());
 }
 
-Verdict offer(const Step &step, const Outcome &outcome, Draft::Reach reach, const Names &names) {
+Verdict offer(const Step &step, const Outcome &outcome, Reach reach, const Names &names) {
   // Some patterns remove an unused op that has effects, such as an allocation.
   Operation *op = outcome.op;
   bool justGoes = op->getNumResults() > 0 && op->use_empty() &&
@@ -77,7 +103,8 @@ Verdict offer(const Step &step, const Outcome &outcome, Draft::Reach reach, cons
   Verdict verdict = Verdict::apply(justGoes ? titleOfRemoval(op) : titleOf(outcome, names),
                                    [&step](Draft &draft) {
                                      Activity activity(step.name);
-                                     take(step, {draft.target(), step.name, draft});
+                                     if (step.run(draft))
+                                       finish({draft.target(), step.name, draft});
                                    });
   verdict.reach = reach;
   verdict.removesUnused = justGoes || step.name == "SimplifyDeadAlloc";
@@ -91,27 +118,24 @@ Verdict firstStep(Operation *op, const Names &names) {
     return {};
 
   const Guard *firstObjection = nullptr;
-  std::optional<Draft> draft;
-  std::optional<Draft::Reach> drafted;
+  std::optional<Bench> bench;
   for (const Step &step : steps) {
-    std::optional<Draft::Reach> reach = reachFor(op, step);
+    std::optional<Reach> reach = reachFor(op, step);
     if (!reach || belongsToNamedRule(op, step, names))
       continue;
     const Guard *objection = objectionTo<Guard::Before>(step, op);
     if (!objection) {
-      if (drafted != reach || draft->isTouched())
-        draft.emplace(op, *(drafted = reach));
-      if (!mayConcern(step, *draft))
+      if (!bench || bench->reach != reach)
+        bench.emplace(op, *reach);
+      if (!bench->mayTake(step))
         continue;
       Activity activity(step.name);
-      Outcome outcome{op, step.name, *draft};
-      if (activity.isQuarantined() || !take(step, outcome))
+      std::optional<Outcome> outcome = activity.isQuarantined() ? std::nullopt : bench->take(step);
+      if (!outcome)
         continue;
-      objection = objectionTo<Guard::After>(step, outcome);
+      objection = objectionTo<Guard::After>(step, *outcome);
       if (!objection)
-        return offer(step, outcome, *reach, names);
-      // Not every pattern tells the rewriter what it changes.
-      drafted.reset();
+        return offer(step, *outcome, *reach, names);
     }
     if (!firstObjection)
       firstObjection = objection;
@@ -124,7 +148,7 @@ Verdict stepOfMaskedOp(vector::MaskOp mask, const Names &names) {
   Operation *inner = mask.getMaskableOp();
   Verdict verdict = inner ? firstStep(inner, names) : Verdict();
   if (verdict.applies()) {
-    verdict.reach = Draft::Reach::WithProducers;
+    verdict.reach = Reach::WithProducers;
     verdict.rewrite = [inner, rewrite = std::move(verdict.rewrite)](Draft &draft) {
       draft.focusOn(inner);
       rewrite(draft);

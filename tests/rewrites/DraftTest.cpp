@@ -30,14 +30,14 @@ func.func @f(%a: i32) -> (i32, i32) {
 };
 
 TEST_F(DraftTest, KeepsAProducerAliveThatIsUsedOutside) {
-  Draft draft(product, Draft::Reach::WithProducers);
+  Draft draft(product, Reach::WithProducers);
   ASSERT_EQ(draft.slots().size(), 2u);
   EXPECT_EQ(draft.slots()[0].kept.size(), 1u);
   EXPECT_FALSE(draft.isChanged());
 }
 
 TEST_F(DraftTest, ChangesLeaveTheLiveOpAlone) {
-  Draft draft(product, Draft::Reach::OpOnly);
+  Draft draft(product, Reach::OpOnly);
   draft.rewriter().replaceOp(draft.op(), draft.op()->getOperand(0));
   EXPECT_TRUE(draft.isChanged());
   EXPECT_TRUE(draft.isIntact());
@@ -45,7 +45,7 @@ TEST_F(DraftTest, ChangesLeaveTheLiveOpAlone) {
 }
 
 TEST_F(DraftTest, NoticesAnErasedFence) {
-  Draft draft(product, Draft::Reach::WithProducers);
+  Draft draft(product, Reach::WithProducers);
   draft.rewriter().eraseOp(draft.slots()[0].fence);
   EXPECT_FALSE(draft.isIntact());
 }
