@@ -17,10 +17,6 @@ constexpr Offset kLongestWhole = 8192;
 /// More results than this in an opaque op's `%r:N` are a slip of the finger.
 constexpr unsigned kMostResults = 4096;
 
-bool startsWithLabel(const Body &body) {
-  return !body.statements.empty() && body.statements[0]->kind == Kind::Label;
-}
-
 /// The blocks that the statement names, each once, or the first mention of one that is undefined.
 Mention findSuccessors(Statement &statement, SmallVectorImpl<Block *> &blocks) {
   Mention undefined;
@@ -109,7 +105,12 @@ void Builder::build(Statement &statement) {
     buildBodies(statement);
     return;
   }
+  buildAt(statement, placeOf(statement));
+}
 
+void Builder::buildShell(Statement &statement) { buildOwn(statement, placeOf(statement)); }
+
+Builder::Place Builder::placeOf(Statement &statement) {
   Body &body = *statement.parent;
   Block *block = entryBlock(body);
   Operation *above = nullptr;
@@ -128,7 +129,7 @@ void Builder::build(Statement &statement) {
   // Views stay next to the values that they show, and never come after a terminator.
   while (next != block->end() && isa<ViewOp>(*next))
     ++next;
-  buildAt(statement, {block, next, defaultDialectIn(text, body)});
+  return {block, next, defaultDialectIn(text, body)};
 }
 
 bool Builder::buildAt(Statement &statement, const Place &place) {
@@ -157,7 +158,7 @@ void Builder::buildOther(Statement &statement) {
   listener(statement, std::move(problems), {});
 }
 
-bool Builder::buildOp(Statement &statement, const Place &place) {
+Problems Builder::buildOwn(Statement &statement, const Place &place) {
   Reading &reading = start(statement);
   auto alias = [&](const Ref &ref) { return aliasValue(statement, ref); };
   Source source{text, statement, alias, place.defaultDialect};
@@ -199,8 +200,13 @@ bool Builder::buildOp(Statement &statement, const Place &place) {
     makeOpaque(statement, place);
   checkBraces(text, statement, problems);
   listener(statement, std::move(problems), foreign);
+  return ofWhole;
+}
 
-  bool parsed = reading.form && foreign.empty();
+bool Builder::buildOp(Statement &statement, const Place &place) {
+  Problems ofWhole = buildOwn(statement, place);
+  Reading &reading = *statement.reading;
+  bool parsed = reading.form && !reading.foreign;
   if (reading.isOpened())
     parsed &= buildBodies(statement);
   // The parts are fine, so MLIR objects to how they fit together. Names are for the linker.
@@ -293,7 +299,7 @@ void Builder::adoptShell(Statement &statement) {
   SmallVector<Block *> all;
   for (auto &body : statement.bodies) {
     size_t first = all.size();
-    if (!startsWithLabel(*body))
+    if (!body->startsWithLabel())
       all.push_back(nextBlock());
     for (Statement *inner : body->statements)
       if (inner->kind == Kind::Label)
@@ -321,7 +327,7 @@ void Builder::makeOpaque(Statement &statement, const Place &place) {
   reading.first = reading.last = op;
 
   for (auto [region, body] : llvm::zip(op->getRegions(), statement.bodies)) {
-    if (!startsWithLabel(*body))
+    if (!body->startsWithLabel())
       region.emplaceBlock();
     for (Statement *label : body->statements) {
       if (label->kind != Kind::Label)

@@ -19,6 +19,8 @@ public:
 
   /// Reads `statement` and all inside it, and puts its ops after those of the statement above.
   void build(Statement &statement);
+  /// The same for a container, but leaves its blocks empty.
+  void buildShell(Statement &statement);
 
 private:
   struct Place {
@@ -27,9 +29,12 @@ private:
     StringRef defaultDialect;
   };
 
+  Place placeOf(Statement &statement);
   /// Returns whether the statement and all inside it parsed.
   bool buildAt(Statement &statement, const Place &place);
   bool buildOp(Statement &statement, const Place &place);
+  /// Reads the op, and its bodies only if it can be read whole. Returns why it cannot, if so.
+  Problems buildOwn(Statement &statement, const Place &place);
   bool buildBodies(Statement &statement);
   void buildOther(Statement &statement);
   bool instantiate(Statement &statement, const Place &place, Problems &problems);

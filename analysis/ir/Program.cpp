@@ -69,15 +69,49 @@ void Program::cleared() {
   changedNames.clear(), changedScope.reset(), found.clear(), foreign.clear(), symbols.reset();
 }
 
+void Program::noteName(NameId name, Range scope) {
+  Range known = changedScope.value_or(scope);
+  changedScope = {std::min(known.begin, scope.begin), std::max(known.end, scope.end)};
+  changedNames.insert(name);
+}
+
 void Program::noteNames(Statement &statement, Body &body) {
-  for (const Ref &ref : statement.refs) {
-    if (ref.role != Ref::Role::Definition)
-      continue;
-    Range scope = ref.sigil == '@' ? body.owner->section().range() : body.range();
-    Range known = changedScope.value_or(scope);
-    changedScope = {std::min(known.begin, scope.begin), std::max(known.end, scope.end)};
-    changedNames.insert(ref.name);
-  }
+  for (const Ref &ref : statement.refs)
+    if (ref.role == Ref::Role::Definition)
+      noteName(ref.name, ref.sigil == '@' ? body.owner->section().range() : body.range());
+}
+
+void Program::redeclared(Statement &statement, Statement &outdated) {
+  if (!built)
+    return;
+  Body &body = *statement.parent;
+  noteNames(outdated, body);
+  noteNames(statement, body);
+  Statement *unit = unitOf(statement);
+  if (!unit)
+    return;
+  if (Statement *outermost = outermostWhole(*unit))
+    return markUnread(*outermost);
+  // Ops may depend on the attributes of other containers, and labels are part of the shell.
+  Body &inside = *statement.bodies[0];
+  if (!(statement.reading->foreign || statement.name(tree.str()) == "func.func") ||
+      inside.startsWithLabel() || !entryBlock(inside)->getParent()->hasOneBlock())
+    return markUnread(statement);
+
+  for (const Ref &ref : llvm::concat<const Ref>(outdated.refs, statement.refs))
+    if (ref.role == Ref::Role::Header)
+      noteName(ref.name, statement.range());
+  statement.reading->needsShell = true;
+  toRead.push_back(&statement);
+}
+
+/// The outermost of `unit` and the statements around it that a change inside outdates, if any.
+Statement *Program::outermostWhole(Statement &unit) {
+  Statement *outermost = nullptr;
+  for (Statement *up = &unit; up->parent; up = up->owner())
+    if (up->reading->mode != Mode::Container || !isContainer(reader, tree.str(), *up))
+      outermost = up;
+  return outermost;
 }
 
 void Program::replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<Statement *> added) {
@@ -97,10 +131,9 @@ void Program::replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<State
   bool staysInside = unit == body.owner && !beforeLabel &&
                      llvm::none_of(removed, shapesControlFlow) &&
                      llvm::none_of(added, shapesControlFlow);
-  Statement *outermost = staysInside ? nullptr : unit;
-  for (Statement *up = unit; up->parent; up = up->owner())
-    if (up->reading->mode != Mode::Container || !isContainer(reader, tree.str(), *up))
-      outermost = up;
+  Statement *outermost = outermostWhole(*unit);
+  if (!outermost && !staysInside)
+    outermost = unit;
   if (outermost && !outermost->parent) {
     cleared();
     return;
@@ -153,15 +186,28 @@ void Program::markUsers(Reading &reading) {
         markUnlinked(*unit);
 }
 
+/// Misplaced ones too, since each is judged by its parent.
+void Program::markTerminators(Reading &reading) {
+  for (Region &region : reading.first->getRegions())
+    for (Operation &op : region.getOps())
+      if (Statement *unit =
+              op.hasTrait<OpTrait::IsTerminator>() ? UnitMark::statement(op.getLoc()) : nullptr)
+        markUnlinked(*unit);
+}
+
 void Program::drop(Statement &statement) {
   statement.unread = false;
-  Reading *reading = statement.reading;
-  if (!reading)
+  if (!statement.reading)
     return;
-  if (reading->isOpened())
+  if (statement.reading->isOpened())
     for (auto &body : llvm::reverse(statement.bodies))
       for (Statement *inner : llvm::reverse(body->statements))
         drop(*inner);
+  dropOwn(statement);
+}
+
+void Program::dropOwn(Statement &statement) {
+  Reading *reading = statement.reading;
   found.erase(&statement);
   for (auto &entry : foreign)
     if (entry.second.statements.erase(&statement) && entry.second.first == &statement)
@@ -235,6 +281,27 @@ void Program::record(Statement &statement, Phase phase, Problems problems) {
     found.erase(&statement);
 }
 
+/// Reads a function's signature again, and moves the ops of its body over.
+void Program::renewShell(Statement &statement, Builder &builder) {
+  Body &body = *statement.bodies[0];
+  bool wasParsed = bool(statement.reading->form);
+  Block kept;
+  for (Value argument : entryBlock(body)->getArguments())
+    argument.dropAllUses();
+  kept.getOperations().splice(kept.end(), entryBlock(body)->getOperations());
+  dropOwn(statement);
+  builder.buildShell(statement);
+  entryBlock(body)->getOperations().splice(entryBlock(body)->end(), kept.getOperations());
+
+  markTerminators(*statement.reading);
+  // Many checks are skipped inside an opaque op.
+  if (wasParsed != bool(statement.reading->form))
+    statement.walk([&](Statement &inner) {
+      if (inner.reading)
+        markUnlinked(inner);
+    });
+}
+
 void Program::readPending() {
   auto onRead = [&](Statement &statement, Problems problems, StringRef dialect) {
     if (!problems.empty())
@@ -250,11 +317,14 @@ void Program::readPending() {
     markUnlinked(statement);
   };
   Builder builder(reader, tree.str(), generation, rejected, onRead);
-  llvm::erase_if(toRead, [](Statement *statement) { return !statement->unread; });
+  auto needsShell = [](Statement *s) { return s->reading && s->reading->needsShell; };
+  llvm::erase_if(toRead, [&](Statement *s) { return !s->unread && !needsShell(s); });
   sortByPosition(toRead);
   for (Statement *statement : std::exchange(toRead, {}))
     if (statement->unread)
       builder.build(*statement);
+    else if (needsShell(statement))
+      renewShell(*statement, builder);
 }
 
 /// Opens a statement that was read whole, so that its problem falls on the right one inside.
@@ -326,7 +396,9 @@ void Program::verifyPending() {
     Verifier::Result result = reading.mislinked && reading.form
                                   ? Verifier::Result::Flawed
                                   : verifier.verify(*statement, problems);
-    reading.unverified = result == Verifier::Result::Flawed;
+    bool fails = result == Verifier::Result::Flawed;
+    if (std::exchange(reading.unverified, fails) != fails && reading.isOpened())
+      markTerminators(reading);
     if (!problems.empty())
       troubled.push_back(statement);
     record(*statement, Verify, std::move(problems));

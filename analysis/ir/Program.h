@@ -8,6 +8,8 @@
 
 namespace tlsp {
 
+class Builder;
+
 /// An edit only notes what it outdates; `update` does the work. A statement is read again if its
 /// text or an alias in it changed, and linked and verified again if a name in it did.
 class Program : public TreeObserver {
@@ -18,6 +20,7 @@ public:
   /// Call before each edit of the tree.
   void shift(Shift shift);
   void replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<Statement *> added) override;
+  void redeclared(Statement &statement, Statement &outdated) override;
   void cleared() override;
 
   void update();
@@ -34,12 +37,17 @@ private:
     Statement *first = nullptr;
   };
 
+  Statement *outermostWhole(Statement &unit);
   void markUnread(Statement &statement);
   void markUnlinked(Statement &unit);
   void markUnverified(Statement *unit);
   void markUsers(Reading &reading);
+  void markTerminators(Reading &reading);
   void noteNames(Statement &statement, Body &body);
+  void noteName(NameId name, Range scope);
   void drop(Statement &statement);
+  void dropOwn(Statement &statement);
+  void renewShell(Statement &statement, Builder &builder);
   void followNames();
   void readPending();
   void linkPending();

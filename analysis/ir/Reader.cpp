@@ -265,8 +265,7 @@ std::shared_ptr<Template> Reader::read(const Source &source, Extent extent,
   for (auto &body : statement.bodies) {
     if (extent == Extent::Whole)
       break;
-    bool labelled = !body->statements.empty() && body->statements[0]->kind == Kind::Label;
-    parts.push_back({{from, body->range().begin}, labelled ? "\n" : kStub});
+    parts.push_back({{from, body->range().begin}, body->startsWithLabel() ? "\n" : kStub});
     for (Statement *inner : body->statements)
       if (inner->kind == Kind::Label)
         parts.push_back({inner->range(), kStub});

@@ -60,7 +60,7 @@ struct Reading {
   /// The update that made this reading.
   uint32_t generation;
   Mode mode = Mode::Whole;
-  bool needsLink = false, needsVerify = false;
+  bool needsShell = false, needsLink = false, needsVerify = false;
   /// The op is named with a dialect or extension that we lack.
   bool foreign = false;
   /// The op's regions are still empty. Most ops of a model are never looked into, and their bodies

@@ -267,8 +267,9 @@ Result Verifier::verify(Statement &statement, Problems &problems) {
               dialect && failed(dialect->verifyOperationAttribute(&op, attribute)))
             return failure();
       }
-      if (failed(reading.isOpened() ? op.getName().verifyInvariants(&op) : mlir::verify(&op)) ||
-          (reading.needsDominance && failed(verifyDominance(op))) ||
+      // Dominance comes first: some verifiers follow operands, and would go round a cycle forever.
+      if ((reading.needsDominance && failed(verifyDominance(op))) ||
+          failed(reading.isOpened() ? op.getName().verifyInvariants(&op) : mlir::verify(&op)) ||
           failed(verifySymbols(statement, op)))
         return failure();
     }

@@ -39,6 +39,19 @@ size_t findEither(StringRef text, size_t from, StringRef wanted) {
   return text.size();
 }
 
+template <typename Visit>
+void forEachBrace(StringRef text, Range range, Visit visit) {
+  forEachCode(text, range, [&](Range code) {
+    StringRef part = text.take_front(code.end);
+    size_t open = part.find('{', code.begin), close = part.find('}', code.begin);
+    while (open != close) {
+      size_t &next = open < close ? open : close;
+      visit(next);
+      next = part.find(part[next], next + 1);
+    }
+  });
+}
+
 } // namespace
 
 Offset wordEnd(StringRef text, Offset at) {
@@ -146,13 +159,25 @@ void forEachCode(StringRef text, Range range, function_ref<void(Range)> visit) {
   separate(text, range, visit, [](Range) {});
 }
 
-int braceBalance(StringRef text, Range range) {
-  int balance = 0;
-  forEachCode(text, range, [&](Range code) {
-    for (char c : slice(text, code))
-      balance += (c == '{') - (c == '}');
+Braces countBraces(StringRef text, Range range) {
+  Braces braces;
+  forEachBrace(text, range, [&](Offset at) {
+    braces.balance += text[at] == '{' ? 1 : -1;
+    braces.closesOuter |= braces.balance < 0;
   });
-  return balance;
+  return braces;
+}
+
+DenseMap<Offset, Offset> pairBraces(StringRef text, Range range) {
+  DenseMap<Offset, Offset> pairs;
+  SmallVector<Offset> open;
+  forEachBrace(text, range, [&](Offset at) {
+    if (text[at] == '{')
+      open.push_back(at);
+    else if (!open.empty())
+      pairs[open.pop_back_val()] = at;
+  });
+  return pairs;
 }
 
 } // namespace tlsp

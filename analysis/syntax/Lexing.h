@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/Text.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tlsp {
@@ -59,7 +60,15 @@ std::pair<unsigned, Offset> resultNumber(StringRef text, Offset at);
 void forEachComment(StringRef text, Range range, function_ref<void(Range)> visit);
 /// Calls `visit` on each stretch of `range` that is neither a comment nor a string.
 void forEachCode(StringRef text, Range range, function_ref<void(Range)> visit);
-/// How many more `{` than `}` there are in `range`.
-int braceBalance(StringRef text, Range range);
+
+struct Braces {
+  /// How many more `{` than `}` there are.
+  int balance = 0;
+  /// A `}` has no `{` before it.
+  bool closesOuter = false;
+};
+Braces countBraces(StringRef text, Range range);
+/// For each `{` in `range`, the place of its `}`, if it has one there.
+DenseMap<Offset, Offset> pairBraces(StringRef text, Range range);
 
 } // namespace tlsp

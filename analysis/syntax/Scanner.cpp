@@ -22,6 +22,13 @@ bool seemsToDeclare(StringRef op, const Statement &statement, StringRef text) {
   return !op.contains("call");
 }
 
+unsigned depthOf(const Body &body) {
+  unsigned depth = 0;
+  for (Statement *up = body.owner; up->parent; up = up->owner())
+    ++depth;
+  return depth;
+}
+
 } // namespace
 
 struct Scanner::Progress {
@@ -39,31 +46,44 @@ size_t Scanner::indentOf(Offset at) const { return indentationAt(text, at).size(
 
 Offset Scanner::scan(Body &body, Offset from, std::vector<Statement *> &found,
                      function_ref<bool(Offset)> stop) {
-  unsigned outer = nesting;
   if (stop)
-    for (Statement *up = body.owner; up->parent; up = up->owner())
-      ++nesting;
+    nesting = depthOf(body);
   Offset at = skipTrivia(text, from);
-  while (at < text.size() && !(stop && stop(at)) && !endsByIndentation(body, found, at) &&
+  while (at < text.size() && !(stop && stop(at)) && !endsByIndentation(body, at) &&
          (text[at] != '}' || isStrayBrace(body, found, at))) {
     found.push_back(scanStatement(body, at));
     at = skipTrivia(text, found.back()->end());
   }
-  nesting = outer;
   return at;
 }
 
-bool Scanner::endsByIndentation(const Body &body, ArrayRef<Statement *> found, Offset at) const {
+Statement *Scanner::scanShell(const Statement &old) {
+  hollowed = &old;
+  nesting = depthOf(*old.parent);
+  return scanStatement(*old.parent, old.begin());
+}
+
+bool Scanner::endsByIndentation(const Body &body, Offset at) {
   if (balance <= 0 || body.owner->kind == Kind::Section)
     return false;
   size_t owner = indentOf(body.owner->begin()), here = indentOf(at);
-  if (here > owner || lineStart(text, at) + here != at)
+  if (here > owner || lineStart(text, at) + here != at ||
+      (here == owner && (text[at] == '}' || text[at] == '^')))
     return false;
-  // Indentation says nothing in a body that is not indented.
-  const auto *first = llvm::find_if(found, [](Statement *s) { return s->kind != Kind::Label; });
-  if (first == found.end() || indentOf((*first)->begin()) <= owner)
+  // A body that is not indented may be only untidy. Or its brace has just been typed, above the
+  // statements that were there before.
+  const Statement *first = body.firstOp();
+  return first ? indentOf(first->begin()) > owner
+               : isClosedFurtherOut(body.range().begin - 1, owner);
+}
+
+bool Scanner::isClosedFurtherOut(Offset open, size_t indent) {
+  if (indent == 0)
     return false;
-  return here < owner || (text[at] != '}' && text[at] != '^');
+  if (!bracePairs)
+    bracePairs = pairBraces(text, {open, Offset(text.size())});
+  auto close = bracePairs->find(open);
+  return close == bracePairs->end() || indentOf(close->second) < indent;
 }
 
 bool Scanner::isStrayBrace(const Body &body, ArrayRef<Statement *> found, Offset at) const {
@@ -309,13 +329,21 @@ void Scanner::scanBody(Progress &progress, bool missingOpen) {
   body.owner = &progress.statement;
   body.missingOpen = missingOpen;
   Offset open = missingOpen ? progress.end : progress.at + 1;
-  ++nesting;
-  Offset close = scan(body, open, body.statements);
-  --nesting;
-  body.missingClose = charAt(text, close) != '}' || endsByIndentation(body, body.statements, close);
+  body.inside.begin = open - progress.begin;
+  size_t number = progress.statement.bodies.size() - 1;
+  Offset close = 0;
+  if (hollowed && progress.begin == hollowed->begin() && number < hollowed->bodies.size() &&
+      hollowed->bodies[number]->range().begin == open) {
+    close = hollowed->bodies[number]->range().end;
+  } else {
+    ++nesting;
+    close = scan(body, open, body.statements);
+    --nesting;
+  }
+  body.missingClose = charAt(text, close) != '}' || endsByIndentation(body, close);
   if (body.missingClose)
     close = body.statements.empty() ? open : body.statements.back()->end();
-  body.inside = {open - progress.begin, close - progress.begin};
+  body.inside.end = close - progress.begin;
   progress.at = progress.end = close + !body.missingClose;
 }
 

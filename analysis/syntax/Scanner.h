@@ -19,6 +19,9 @@ public:
   Offset scan(Body &body, Offset from, std::vector<Statement *> &found,
               function_ref<bool(Offset)> stop = nullptr);
 
+  /// Scans `old` again, but steps over each of its bodies that is found where it was.
+  Statement *scanShell(const Statement &old);
+
 private:
   struct Progress;
 
@@ -32,7 +35,8 @@ private:
   void addRef(Progress &progress, Offset end, Ref::Role role);
   void assignRoles(Progress &progress);
   bool lacksOpeningBrace(const Progress &progress, Offset next) const;
-  bool endsByIndentation(const Body &body, ArrayRef<Statement *> found, Offset at) const;
+  bool endsByIndentation(const Body &body, Offset at);
+  bool isClosedFurtherOut(Offset open, size_t indent);
   bool isStrayBrace(const Body &body, ArrayRef<Statement *> found, Offset at) const;
   size_t indentOf(Offset at) const;
 
@@ -40,6 +44,10 @@ private:
   StatementPool &pool;
   int balance;
   unsigned nesting = 0;
+  /// From the first brace that was asked about on.
+  std::optional<DenseMap<Offset, Offset>> bracePairs;
+  /// The statement whose bodies `scanShell` steps over.
+  const Statement *hollowed = nullptr;
   /// The refs of the statements that are being scanned, the innermost last.
   std::vector<Ref> pending;
 };

@@ -62,6 +62,12 @@ size_t Body::indexAt(Offset offset) const {
          statements.begin();
 }
 
+Statement *Body::firstOp() const {
+  auto found =
+      llvm::find_if(statements, [](Statement *s) { return s->kind != Statement::Kind::Label; });
+  return found == statements.end() ? nullptr : *found;
+}
+
 Body::Index *Body::indexIfLarge() {
   auto isShort = [](Statement *each) { return each->refs.size() <= 4 * kLongestSearch; };
   if (index ||
@@ -71,10 +77,17 @@ Body::Index *Body::indexIfLarge() {
   index->definitions.reserve(statements.size());
   for (Statement *statement : statements)
     noteAdded(*statement);
+  noteHeader();
+  return index.get();
+}
+
+void Body::noteHeader() {
+  if (!index)
+    return;
+  index->header.clear();
   for (auto [at, ref] : llvm::enumerate(owner->refs))
     if (ref.role == Ref::Role::Header)
       index->header.try_emplace(ref.name, at);
-  return index.get();
 }
 
 void Body::forEachDefinition(NameId name, function_ref<void(Mention)> visit) {

@@ -108,6 +108,12 @@ struct Body {
   size_t indexAt(Offset offset) const;
   size_t indexOf(const Statement &statement) const { return indexAt(statement.begin() + 1); }
 
+  /// The first statement that is not a label, or null.
+  Statement *firstOp() const;
+  bool startsWithLabel() const {
+    return !statements.empty() && statements[0]->kind == Statement::Kind::Label;
+  }
+
   /// Calls `visit` on each definition of `name` by one of `statements`.
   void forEachDefinition(NameId name, function_ref<void(Mention)> visit);
   /// The first `Header` ref of the owner with this name.
@@ -115,6 +121,8 @@ struct Body {
   /// Keeps the lookup tables in step when `statement` joins or leaves `statements`.
   void noteAdded(Statement &statement);
   void noteRemoved(Statement &statement);
+  /// The same for a change to the refs of the owner.
+  void noteHeader();
 
   Statement *owner = nullptr;
   std::vector<Statement *> statements;

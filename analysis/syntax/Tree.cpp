@@ -10,15 +10,19 @@ namespace {
 /// Where a statement ends can depend on the first tokens of the next two.
 constexpr size_t kLookahead = 2;
 
-/// Whether two scans found the same outside the bodies.
-bool sameShell(const Statement &a, const Statement &b) {
+/// Whether two scans agree on where the statement and its parts lie.
+bool sameBounds(const Statement &a, const Statement &b) {
   auto same = [](auto &x, auto &y) {
     return x->inside == y->inside && x->missingOpen == y->missingOpen &&
            x->missingClose == y->missingClose;
   };
   return a.range() == b.range() && a.kind == b.kind && a.tooDeep == b.tooDeep &&
-         a.nameRange() == b.nameRange() && a.refs == b.refs &&
-         llvm::equal(a.bodies, b.bodies, same);
+         a.nameRange() == b.nameRange() && llvm::equal(a.bodies, b.bodies, same);
+}
+
+/// Whether two scans found the same outside the bodies.
+bool sameShell(const Statement &a, const Statement &b) {
+  return sameBounds(a, b) && a.refs == b.refs;
 }
 
 bool isUnchanged(const Statement *old, const Statement *fresh) {
@@ -34,6 +38,14 @@ Body *bodyHolding(const Statement &statement, Range range) {
         range.end < statement.end())
       return body.get();
   return nullptr;
+}
+
+/// Whether `range` lies between the `@` that starts a function's signature and its one body. No
+/// other statement looks that far ahead.
+bool liesInSignature(Statement &statement, Range range) {
+  Mention symbol = statement.symbol();
+  return statement.bodies.size() == 1 && symbol && symbol.range().begin < range.begin &&
+         range.end < statement.header().end;
 }
 
 /// Moves what follows `body` in its owner's text.
@@ -70,7 +82,7 @@ void Tree::scanAll() {
     Body &body = *root->bodies.emplace_back(std::make_unique<Body>());
     body.owner = root;
     body.inside = {0, bounds.range.size()};
-    int balance = braceBalance(str(), bounds.range);
+    int balance = countBraces(str(), bounds.range).balance;
     Scanner(str().take_front(bounds.range.end), pool, balance)
         .scan(body, root->begin(), body.statements);
     sectionList.push_back({root, std::move(bounds.dumpTitle), balance});
@@ -136,8 +148,7 @@ void Tree::edit(Range range, StringRef with, TreeObserver &observer) {
   };
   Range before = lines(range);
   bool structural = !bounds.contains(range) || bearsOnSections(slice(str(), before));
-  int oldBalance = section.braceBalance;
-  section.braceBalance -= braceBalance(str(), before);
+  Braces gone = countBraces(str(), before);
   content.replace(range, with);
   Range damage = shift.inserted(), after = lines(damage);
   if (structural || bearsOnSections(slice(str(), after)) ||
@@ -146,16 +157,19 @@ void Tree::edit(Range range, StringRef with, TreeObserver &observer) {
     scanAll();
     return;
   }
-  section.braceBalance += braceBalance(str(), after);
+  Braces come = countBraces(str(), after);
+  int balance = section.braceBalance += come.balance - gone.balance;
 
   SmallVector<Body *> path{section.root->bodies[0].get()};
+  Statement *innermost = nullptr;
   for (Body *inner = path[0]; inner;) {
     size_t index = inner->indexAt(range.end);
-    inner =
-        index < inner->statements.size() ? bodyHolding(*inner->statements[index], range) : nullptr;
+    innermost = index < inner->statements.size() ? inner->statements[index] : nullptr;
+    inner = innermost ? bodyHolding(*innermost, range) : nullptr;
     if (inner)
       path.push_back(inner);
   }
+  bool inSignature = innermost && liesInSignature(*innermost, range);
   Offset growth = shift.length - range.size();
   for (Body *body : path)
     resize(*body, growth);
@@ -164,19 +178,43 @@ void Tree::edit(Range range, StringRef with, TreeObserver &observer) {
     body->owner->damaged = false;
   section.root->placement->range = {bounds.begin, bounds.end + growth};
 
-  if (oldBalance == 0 && section.braceBalance == 0) {
-    while (!rescan(*path.back(), damage, observer))
+  // Where braces do not add up, a change to which of them pair up can move any statement's end.
+  if (come.balance == gone.balance &&
+      (balance == 0 || (balance > 0 && !come.closesOuter && !gone.closesOuter))) {
+    if (balance == 0 && inSignature && rescanSignature(*innermost, growth, observer))
+      return;
+    while (!rescan(*path.back(), damage, balance, observer))
       path.pop_back();
   } else {
     std::vector<Statement *> fresh;
-    Scanner(str().take_front(section.root->end()), pool, section.braceBalance)
+    Scanner(str().take_front(section.root->end()), pool, balance)
         .scan(*path[0], bounds.begin, fresh);
     merge(*path[0], 0, path[0]->statements.size(), fresh, observer);
   }
 }
 
+/// Keeps the body of a function, which may be the whole model. Fails if the edit reaches further.
+bool Tree::rescanSignature(Statement &statement, Offset growth, TreeObserver &observer) {
+  Body &body = *statement.bodies[0];
+  body.inside = {body.inside.begin + growth, body.inside.end + growth};
+  Statement *fresh =
+      Scanner(str().take_front(statement.section().end()), pool).scanShell(statement);
+  bool fits = sameBounds(statement, *fresh);
+  if (fits) {
+    statement.parent->noteRemoved(statement);
+    std::swap(statement.refs, fresh->refs);
+    StatementPool::place(statement, statement.range());
+    statement.damaged = false;
+    statement.parent->noteAdded(statement);
+    body.noteHeader();
+    observer.redeclared(statement, *fresh);
+  }
+  pool.destroy(fresh);
+  return fits;
+}
+
 /// Scans `body` around the damage. Fails, changing nothing, if the edit reaches beyond the body.
-bool Tree::rescan(Body &body, Range damage, TreeObserver &observer) {
+bool Tree::rescan(Body &body, Range damage, int balance, TreeObserver &observer) {
   StringRef text = str().take_front(body.owner->section().end());
   bool isSection = !body.owner->parent;
   // A comment or a string that the edit opened or closed runs to the end of the line.
@@ -190,12 +228,15 @@ bool Tree::rescan(Body &body, Range damage, TreeObserver &observer) {
     // Inside brackets the scanner is stricter, so that is the answer to hold on to.
     if (!from && !opensRegion(text, start - 1, body.owner->name(text), /*insideBrackets=*/true))
       return false;
+    // While a brace is open, the indentation of a body's first op bears on where the body ends.
+    if (balance && (!body.firstOp() || body.firstOp()->begin() >= start))
+      return false;
   }
 
   size_t to = from;
   std::vector<Statement *> fresh;
   bool joined = false;
-  Offset stopped = Scanner(text, pool).scan(body, start, fresh, [&](Offset at) {
+  Offset stopped = Scanner(text, pool, balance).scan(body, start, fresh, [&](Offset at) {
     while (to < body.statements.size() &&
            (body.statements[to]->begin() < at || body.statements[to]->damaged))
       ++to;

@@ -18,6 +18,8 @@ public:
   virtual ~TreeObserver() = default;
   /// `removed` have just left `body`, where `added` now stand.
   virtual void replaced(Body &body, ArrayRef<Statement *> removed, ArrayRef<Statement *> added) = 0;
+  /// The signature of `statement` has changed and its body has not. `outdated` has the old refs.
+  virtual void redeclared(Statement &statement, Statement &outdated) = 0;
   /// Every statement is about to go.
   virtual void cleared() = 0;
 };
@@ -46,7 +48,8 @@ public:
 private:
   void scanAll();
   Range wholeLines(Range range) const;
-  bool rescan(Body &body, Range damage, TreeObserver &observer);
+  bool rescanSignature(Statement &statement, Offset growth, TreeObserver &observer);
+  bool rescan(Body &body, Range damage, int balance, TreeObserver &observer);
   void merge(Body &body, size_t from, size_t to, ArrayRef<Statement *> fresh,
              TreeObserver &observer);
 

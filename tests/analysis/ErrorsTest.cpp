@@ -101,8 +101,8 @@ TEST(Errors, ABrokenSignatureOrAliasCostsOneError) {
 TEST(Errors, WhatIsStillOpenCostsOnlyItsStatement) {
   for (std::string open :
        {"  %s = arith.constant {note = \"unfinished} 1 : i32", "  %s = tensor.extract %x[",
-        "  %s = arith.constant {note", "  scf.execute_region {\n    scf.yield", "  %s =", "  lin",
-        "  %s arith.constant 1 : i32"}) {
+        "  %s = arith.constant {note", "  scf.execute_region {\n    scf.yield",
+        "  scf.execute_region {", "  %s =", "  lin", "  %s arith.constant 1 : i32"}) {
     LspClient client;
     client.open("func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {\n  %e = tensor.empty() : "
                 "tensor<4xf32>\n" +
@@ -115,6 +115,20 @@ TEST(Errors, WhatIsStillOpenCostsOnlyItsStatement) {
                 HasSubstr("%r = linalg.exp ins(%x"))
         << open;
   }
+}
+
+TEST(Errors, AnUntidyBodyIsNotBlamedForABraceThatIsOpenElsewhere) {
+  EXPECT_THAT(errorsInBody("  scf.execute_region {\n  scf.yield\n  }\n  affine.for %i = 0 to 4 {"),
+              ElementsAre(onLine(5, "expected `}`")));
+}
+
+TEST(Errors, ACycleOfValuesIsOneError) {
+  auto apply = [](std::string result, std::string operand) {
+    return "    " + result + " = affine.apply affine_map<(i) -> (i + 1)>(" + operand + ")\n";
+  };
+  for (const std::string &cycle : {apply("%p", "%p"), apply("%p", "%q") + apply("%q", "%p")})
+    EXPECT_THAT(errorsInBody("  affine.for %i = 0 to 4 {\n" + cycle + apply("%user", "%p") + "  }"),
+                ElementsAre(onLine(3, "does not dominate")));
 }
 
 TEST(Errors, AMissingOpeningBraceIsOneError) {

@@ -80,22 +80,47 @@ TEST(Incremental, DirectivesAreTrackedThroughEdits) {
   }
 }
 
+/// Makes edits in `range`, and takes most of them back sooner or later.
+void expectEditsAsFresh(const std::string &text, Range range, unsigned seed) {
+  SCOPED_TRACE("seed " + std::to_string(seed));
+  RandomEdits random(seed);
+  Document document(sharedReader(), text);
+  std::vector<Edit> undo;
+  for (int step = 0; step < 40; ++step) {
+    bool goesBack = undo.size() > random.below(4);
+    Edit edit = goesBack ? undo.back() : random.anyEdit(slice(document.str(), range));
+    if (!goesBack)
+      edit.range = {edit.range.begin + range.begin, edit.range.end + range.begin};
+    goesBack ? undo.pop_back() : undo.push_back(RandomEdits::inverse(document.str(), edit));
+    document.edit(edit.range, edit.text);
+    range.end += edit.text.size() - edit.range.size();
+    // Several edits may arrive before anything is asked.
+    if (random.below(4))
+      ASSERT_NO_FATAL_FAILURE(expectAsFresh(document, edit));
+  }
+}
+
 TEST(Incremental, AnyEditsEndAsAFreshOpenDoes) {
   for (const std::string &text : {sample("mixed.mlir"), sample("foreign.mlir"), longLoop()})
+    for (unsigned seed = 0; seed < seeds(12); ++seed)
+      ASSERT_NO_FATAL_FAILURE(expectEditsAsFresh(text, {0, Offset(text.size())}, seed));
+}
+
+TEST(Incremental, EditsToASignatureEndAsAFreshOpenDoes) {
+  for (const std::string &text : {sample("mixed.mlir"), sample("foreign.mlir"), longLoop()})
+    for (size_t at = 0; (at = text.find(".func ", at + 1)) != std::string::npos;)
+      for (unsigned seed = 0; seed < seeds(3); ++seed)
+        ASSERT_NO_FATAL_FAILURE(expectEditsAsFresh(text, {Offset(at), lineEnd(text, at)}, seed));
+}
+
+TEST(Incremental, EditsWhileABraceIsOpenEndAsAFreshOpenDoes) {
+  for (const char *name : {"mixed.mlir", "foreign.mlir"})
     for (unsigned seed = 0; seed < seeds(12); ++seed) {
-      SCOPED_TRACE("seed " + std::to_string(seed));
+      std::string text = sample(name);
       RandomEdits random(seed);
-      Document document(sharedReader(), text);
-      std::vector<Edit> undo;
-      for (int step = 0; step < 40; ++step) {
-        bool goesBack = undo.size() > random.below(4);
-        Edit edit = goesBack ? undo.back() : random.anyEdit(document.str());
-        goesBack ? undo.pop_back() : undo.push_back(RandomEdits::inverse(document.str(), edit));
-        document.edit(edit.range, edit.text);
-        // Several edits may arrive before anything is asked.
-        if (random.below(4))
-          ASSERT_NO_FATAL_FAILURE(expectAsFresh(document, edit));
-      }
+      Offset line = lineStart(text, random.below(text.size()));
+      text.insert(line, indentationAt(text, line).str() + "scf.execute_region {\n");
+      ASSERT_NO_FATAL_FAILURE(expectEditsAsFresh(text, {0, Offset(text.size())}, seed));
     }
 }
 
@@ -137,6 +162,16 @@ TEST(Incremental, AnEditLinksOnlyTheStatementAndItsUsers) {
   Offset at = text.find("addi %w100,");
   document.edit({at, at + 3}, "mul");
   EXPECT_EQ(document.program().lastLinked().size(), 2u);
+}
+
+TEST(Incremental, AnEditToASignatureLinksOnlyTheUsersOfItsArguments) {
+  std::string text = "func.func @f(%a: i32) -> i32 {\n  %b = arith.addi %a, %a : i32\n";
+  Document document(sharedReader(), text + "  %c = arith.addi %b, %b : i32\n  return %c : i32\n}");
+  document.program();
+  Offset at = text.find("%a");
+  document.edit({at, at}, "%extra: i1, ");
+  // The function, `%b`, and the `return`, which is checked against the signature.
+  EXPECT_EQ(document.program().lastLinked().size(), 3u);
 }
 
 } // namespace

@@ -6,6 +6,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   using namespace tlsp;
   struct : TreeObserver {
     void replaced(Body &, ArrayRef<Statement *>, ArrayRef<Statement *>) override {}
+    void redeclared(Statement &, Statement &) override {}
     void cleared() override {}
   } nobody;
 
