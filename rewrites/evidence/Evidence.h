@@ -43,7 +43,7 @@ class Comparison {
 public:
   /// Starts on the functions named `function` of both modules. The modules are verified and share a
   /// context with every upstream dialect registered. They are left unchanged, and may be destroyed
-  /// at once. The calling process must have no other thread.
+  /// at once. No other thread of the calling process may hold a lock.
   Comparison(ModuleOp before, ModuleOp after, StringRef function, const Budget &budget);
   ~Comparison();
 

@@ -6,6 +6,7 @@
 #include "server/cli/Files.h"
 #include "server/cli/Jobs.h"
 #include "server/cli/Report.h"
+#include "server/supervision/Heap.h"
 #include "server/wire/Frames.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -141,6 +142,7 @@ int runCheckOrFix(const Options &options, const DialectRegistry &extra) {
       if (llvm::Error error = readSource(path).moveInto(file))
         return failure(path, std::move(error));
     StringRef source = (file ? file : input)->getBuffer();
+    prepareHeapFor(source);
     Job job{options, path,         source,
             config,  tools.engine, tools.document.emplace(tools.reader, source)};
     return options.command == Options::Command::Check ? checkFile(job) : fixFile(job);

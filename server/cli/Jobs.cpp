@@ -2,6 +2,7 @@
 
 #include "server/cli/Options.h"
 #include "server/supervision/Child.h"
+#include "server/supervision/Heap.h"
 #include "server/wire/Frames.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"

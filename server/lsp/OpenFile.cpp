@@ -2,6 +2,7 @@
 
 #include "analysis/ir/Snippet.h"
 #include "analysis/syntax/Lexing.h"
+#include "server/supervision/Heap.h"
 #include "server/wire/Uri.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -36,6 +37,7 @@ void OpenFile::open(StringRef text, StringRef fate) {
   window.reset();
   needsPublishing = true;
   if (fate.empty() && text.size() <= kMaxDocumentBytes) {
+    prepareHeapFor(text);
     analysed.emplace(reader, text);
     aside.assign({});
     return;

@@ -5,6 +5,7 @@
 #include "server/lsp/Target.h"
 #include "server/lsp/WarmUp.h"
 #include "server/supervision/Child.h"
+#include "server/supervision/Heap.h"
 #include "server/supervision/Supervisor.h"
 #include "llvm/Support/xxhash.h"
 

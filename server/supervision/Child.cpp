@@ -1,13 +1,11 @@
 #include "server/supervision/Child.h"
 
+#include "server/supervision/Heap.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/ErrorHandling.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/xxhash.h"
 
 #include <csignal>
-#include <fstream>
-#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -65,33 +63,16 @@ void setLimit(int resource, rlim_t wanted, bool mayRaise) {
   setrlimit(resource, &limit);
 }
 
-/// Page faults are a sixth of the time that opening a model takes. This reserves address space for
-/// the heap, which costs no memory until it is used, and lets the kernel back it with huge pages.
-void useHugePages() {
-  constexpr int kReserve = 512 << 20, kLargestOnHeap = 32 << 20;
-  rlimit space;
-  if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur != RLIM_INFINITY)
-    return;
-  mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
-  mallopt(M_TRIM_THRESHOLD, 2 * kReserve);
-  mallopt(M_TOP_PAD, kReserve);
-  auto start = llvm::alignTo(reinterpret_cast<uintptr_t>(sbrk(0)),
-                             llvm::sys::Process::getPageSizeEstimate());
-  void *volatile growth = malloc(kLargestOnHeap / 2);
-  madvise(reinterpret_cast<void *>(start), kReserve, MADV_HUGEPAGE);
-  free(growth);
-}
-
 void confine() {
   setLimit(RLIMIT_CORE, 0, false);
   setLimit(RLIMIT_STACK, kStackSize, true);
-  // AddressSanitizer reserves terabytes.
-  if (!LLVM_ADDRESS_SANITIZER_BUILD)
+  // Sanitizers reserve terabytes.
+  if (!LLVM_ADDRESS_SANITIZER_BUILD && !LLVM_THREAD_SANITIZER_BUILD)
     setLimit(RLIMIT_DATA, kMemoryCap, false);
   std::set_new_handler([] { die(Child::Shared::OutOfMemory); });
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { die(Child::Shared::OutOfMemory); });
-  useHugePages();
+  reserveHeap();
 
   struct sigaction action = {};
   action.sa_handler = watch;
@@ -178,11 +159,5 @@ Task::Task(StringRef name, uint64_t number)
 Task::~Task() { own->task = outer; }
 
 StringRef Task::fate() const { return Activity::fateOf(key); }
-
-size_t residentBytes() {
-  size_t total = 0, resident = 0;
-  std::ifstream("/proc/self/statm") >> total >> resident;
-  return resident * llvm::sys::Process::getPageSizeEstimate();
-}
 
 } // namespace tlsp

@@ -9,7 +9,7 @@
 namespace tlsp {
 
 /// A forked worker. It has a cap on memory and on the CPU time of each activity, and it dies with
-/// its parent. The parent must have one thread.
+/// its parent. No other thread of the parent may hold a lock.
 class Child {
 public:
   struct Ending {
@@ -57,8 +57,5 @@ public:
 private:
   uint64_t key, outer;
 };
-
-/// The memory that this process has in use.
-size_t residentBytes();
 
 } // namespace tlsp

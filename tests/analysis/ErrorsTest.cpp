@@ -123,7 +123,7 @@ TEST(Errors, AnUntidyBodyIsNotBlamedForABraceThatIsOpenElsewhere) {
 }
 
 TEST(Errors, ACycleOfValuesIsOneError) {
-  auto apply = [](std::string result, std::string operand) {
+  auto apply = [](const std::string &result, const std::string &operand) {
     return "    " + result + " = affine.apply affine_map<(i) -> (i + 1)>(" + operand + ")\n";
   };
   for (const std::string &cycle : {apply("%p", "%p"), apply("%p", "%q") + apply("%q", "%p")})
