@@ -38,14 +38,13 @@ double peakMebibytes(pid_t pid) {
 class Session {
 public:
   Session(const std::string &binary, const std::string &text)
-      : ours(binary == TENSOR_LSP_BINARY), client(Json::object(), {binary, "--log=error"}),
-        text(text), rounds(text.size() > (2 << 20) ? 3 : 7) {}
+      : binary(binary), ours(binary == TENSOR_LSP_BINARY),
+        client(Json::object(), {binary, "--log=error"}), text(text),
+        rounds(text.size() > (2 << 20) ? 3 : 7) {}
 
   Figures run() {
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    client.open(text, "file:///benchmark/model.mlir");
-    client.diagnostics();
-    figures.emplace_back("open", client.latency());
+    figures.emplace_back("open", median([&] { return Session(binary, text).open(); }, rounds));
+    open();
     // An op in the middle that has a float operand, which an edit can break.
     size_t middle = text.find("xf32>", text.find(" = linalg.", text.size() / 2));
     middle = middle != std::string::npos ? middle : text.find("xf32>", text.size() / 2);
@@ -60,6 +59,13 @@ public:
   }
 
 private:
+  double open() {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    client.open(text, "file:///benchmark/model.mlir");
+    client.diagnostics();
+    return client.latency();
+  }
+
   void pause() {
     if (ours)
       client.settledDiagnostics();
@@ -154,6 +160,7 @@ private:
     request("codeAction/resolve", {{"title", ""}, {"data", middle["target"]}});
   }
 
+  std::string binary;
   bool ours;
   LspClient client;
   const std::string &text;
