@@ -26,7 +26,7 @@ namespace {
 
 constexpr int kTicksPerSecond = 4;
 constexpr uint64_t kActivitySeconds = 2, kTaskSeconds = 60, kBytesPerExtraSecond = 1 << 20;
-[[maybe_unused]] constexpr rlim_t kMemoryCap = rlim_t(8) << 30, kStackSize = rlim_t(64) << 20;
+constexpr rlim_t kMemoryCap = rlim_t(8) << 30, kStackSize = rlim_t(64) << 20;
 /// What one activity may allocate, beyond a multiple of its text.
 constexpr uint64_t kActivityMemory = uint64_t(1) << 30, kMemoryPerByte = 64;
 
@@ -66,10 +66,8 @@ void setLimit(int resource, rlim_t wanted, bool mayRaise) {
 void confine() {
   setLimit(RLIMIT_CORE, 0, false);
   setLimit(RLIMIT_STACK, kStackSize, true);
-  // Sanitizers reserve terabytes.
-#if !LLVM_ADDRESS_SANITIZER_BUILD && !LLVM_THREAD_SANITIZER_BUILD
-  setLimit(RLIMIT_DATA, kMemoryCap, false);
-#endif
+  if (kMayCapMemory)
+    setLimit(RLIMIT_DATA, kMemoryCap, false);
   std::set_new_handler([] { die(Child::Shared::OutOfMemory); });
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { die(Child::Shared::OutOfMemory); });

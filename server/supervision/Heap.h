@@ -5,6 +5,9 @@
 
 namespace tlsp {
 
+/// Sanitizers reserve terabytes.
+constexpr bool kMayCapMemory = LLVM_ADDRESS_SANITIZER_BUILD + LLVM_THREAD_SANITIZER_BUILD == 0;
+
 /// Reserves address space for the heap, which costs no memory until it is used, and lets the kernel
 /// back it with huge pages.
 void reserveHeap();

@@ -1,5 +1,6 @@
 // Whatever happens to a worker, every request is answered and no text is lost.
 
+#include "server/supervision/Heap.h"
 #include "tests/support/LspClient.h"
 #include "tests/support/Process.h"
 #include "tests/support/RandomEdits.h"
@@ -91,8 +92,7 @@ TEST(Supervision, EachLimitIsOneErrorUnderACapOnMemoryAndTime) {
   for (int level = 0; level < 60; ++level)
     doubling += llvm::formatv("!t{1} = tuple<!t{0}, !t{0}>\n", level, level + 1);
   doubling += "func.func @g(%x: !t60) {\n  %y = arith.addi %x, %x : !t60\n  return\n}\n";
-  // AddressSanitizer reserves terabytes.
-  std::string caps = LLVM_ADDRESS_SANITIZER_BUILD ? "" : "ulimit -v 2000000; ulimit -t 20; ";
+  std::string caps = kMayCapMemory ? "ulimit -v 2000000; ulimit -t 20; " : "";
   for (const auto &[text, message] :
        {std::pair{repeated("module {\n", 100'000) + repeated("}\n", 100'000),
                   "more than 1000 levels"},
