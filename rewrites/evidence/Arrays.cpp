@@ -10,7 +10,7 @@ Encoding::Encoding(Type element) {
   auto complex = dyn_cast<ComplexType>(element);
   part = complex ? complex.getElementType() : element;
   parts = complex ? 2 : 1;
-  bits = part.isIndex() ? 64 : part.getIntOrFloatBitWidth();
+  bits = widthOf(part);
   bytes = llvm::PowerOf2Ceil(llvm::divideCeil(bits, 8));
   if (auto real = dyn_cast<FloatType>(part)) {
     semantics = &real.getFloatSemantics();

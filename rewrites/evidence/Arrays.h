@@ -9,6 +9,9 @@
 
 namespace tlsp::evidence {
 
+/// The bits of an integer, a float or an index.
+inline unsigned widthOf(Type type) { return type.isIndex() ? 64 : type.getIntOrFloatBitWidth(); }
+
 /// How the elements of one type are stored.
 struct Encoding {
   explicit Encoding(Type element);

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "rewrites/evidence/Arrays.h"
 
 namespace tlsp::evidence {
 namespace {
@@ -120,8 +121,7 @@ Values Emitter::indices(ArrayRef<int64_t> values) {
 }
 
 Value Emitter::integer(Type type, int64_t value) {
-  APInt bits = APInt(64, value, /*isSigned=*/true)
-                   .sextOrTrunc(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+  APInt bits = APInt(64, value, /*isSigned=*/true).sextOrTrunc(widthOf(type));
   return arith::ConstantOp::create(*this, getIntegerAttr(type, bits));
 }
 

@@ -1,6 +1,7 @@
 // Run-time checks on scalar ops. Machine code knows no poison, so each promise is tested.
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "rewrites/evidence/Arrays.h"
 #include "rewrites/evidence/Emitter.h"
 #include "rewrites/evidence/Lowering.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -9,8 +10,6 @@ namespace tlsp::evidence {
 namespace {
 
 using FloatPredicate = arith::CmpFPredicate;
-
-unsigned widthOf(Type type) { return type.isIndex() ? 64 : type.getIntOrFloatBitWidth(); }
 
 Value real(Emitter &emit, Type type, double value) {
   return arith::ConstantOp::create(emit, emit.getFloatAttr(type, value));
