@@ -1,10 +1,10 @@
-// What each op of the vector dialect means, lane by lane.
+// What the ops of the vector dialect compute, lane by lane.
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "rewrites/evidence/Emitter.h"
+#include "rewrites/evidence/Arrays.h"
+#include "rewrites/evidence/Lanes.h"
 #include "rewrites/evidence/Lowering.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -13,29 +13,14 @@ namespace {
 
 using namespace vector;
 
-Values joined(ValueRange front, ValueRange back) {
-  Values all(front);
-  llvm::append_range(all, back);
-  return all;
-}
-
-Values withLast(ValueRange position, Value last) { return joined(position.drop_back(), last); }
-
 SmallVector<int64_t> integers(ArrayAttr array) {
   return extractFromIntegerArrayAttr<int64_t>(array);
 }
 
 /// Each `expand` returns the results of one op.
-class Lanes : public Emitter {
+class ComputedLanes : public Lanes {
 public:
-  /// `wrapper` is the `vector.mask` around `op`, if there is one.
-  Lanes(Operation *op, MaskOp wrapper, Probes &probes) : Emitter(op, probes) {
-    if (!wrapper)
-      return;
-    setInsertionPoint(wrapper);
-    outerMask = wrapper.getMask();
-    outerPassThrough = wrapper.getPassthru();
-  }
+  using Lanes::Lanes;
 
   // Rearranging lanes.
 
@@ -148,7 +133,6 @@ public:
   }
 
   Values expand(BitCastOp op) {
-    auto widthOf = [](Type type) { return type.isIndex() ? 64 : type.getIntOrFloatBitWidth(); };
     Type element = op.getType().getElementType();
     int64_t from = widthOf(op.getSourceVectorType().getElementType()), to = widthOf(element);
     // No piece of this many bits straddles two lanes of either vector.
@@ -285,54 +269,7 @@ public:
                               [&](ValueRange others) { return upTo(others, last); })};
   }
 
-  // Memory.
-
-  Values expand(TransferReadOp op) {
-    checkUntransferred(op);
-    return read(op, op.getBase(), transfer(op), [&](ValueRange lane) -> Value {
-      if (!outerPassThrough)
-        return op.getPadding();
-      return arith::SelectOp::create(*this, isOn(outerMask, maskLane(op, lane)), op.getPadding(),
-                                     at(outerPassThrough, lane));
-    });
-  }
-
-  Values expand(TransferWriteOp op) {
-    checkUntransferred(op);
-    return write(op.getValueToStore(), op.getBase(), transfer(op));
-  }
-
-  Values expand(LoadOp op) { return read(op, op.getBase(), block(op.getIndices(), {}), {}); }
-
-  Values expand(StoreOp op) {
-    return write(op.getValueToStore(), op.getBase(), block(op.getIndices(), {}));
-  }
-
-  Values expand(MaskedLoadOp op) { return maskedRead(op, block(op.getIndices(), op.getMask())); }
-
-  Values expand(MaskedStoreOp op) { return maskedWrite(op, block(op.getIndices(), op.getMask())); }
-
-  Values expand(GatherOp op) { return maskedRead(op, scattered(op)); }
-
-  Values expand(ScatterOp op) { return maskedWrite(op, scattered(op)); }
-
-  Values expand(ExpandLoadOp op) { return maskedRead(op, compressed(op)); }
-
-  Values expand(CompressStoreOp op) { return maskedWrite(op, compressed(op)); }
-
 private:
-  /// Where a lane lies in memory, and whether it is accessed at all.
-  struct Access {
-    Value isActive;
-    Values position;
-    Hazard outOfBounds = Hazard::Undefined;
-  };
-  using Addressing = std::function<Access(ValueRange lane)>;
-
-  Values result(Operation *op, Element element) {
-    return {generate(op->getResult(0).getType(), element)};
-  }
-
   Value quotient(Value number, int64_t by) {
     return createOrFold<arith::DivUIOp>(number, index(by));
   }
@@ -352,14 +289,6 @@ private:
     return projected;
   }
 
-  Value isOn(Value mask, ValueRange lane) {
-    if (!mask)
-      return always();
-    // A mask for no dimensions may still have one lane.
-    return at(mask,
-              lane.empty() ? Values(runTimeShape(mask.getType()).size(), index(0)) : Values(lane));
-  }
-
   Value checkedPosition(ValueRange position, Value vector) {
     Value isValid = isInside(position, sizes(vector));
     require(isValid, Hazard::Poison, "is out of bounds");
@@ -377,14 +306,6 @@ private:
 
   Values slice(Operation *op, Value whole, ArrayRef<int64_t> offsets) {
     return result(op, [&](ValueRange lane) { return at(whole, shifted(indices(offsets), lane)); });
-  }
-
-  /// Adds `steps` to the last coordinates of `start`.
-  Values shifted(ValueRange start, ValueRange steps) {
-    Values sum(start);
-    for (auto [place, step] : llvm::zip(MutableArrayRef(sum).take_back(steps.size()), steps))
-      place = add(place, step);
-    return sum;
   }
 
   /// A lane of `whole` with `part` laid over it at `offsets`.
@@ -427,7 +348,7 @@ private:
                                                        : NAN;
       return arith::ConstantOp::create(*this, getFloatAttr(real, value));
     }
-    unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    unsigned width = widthOf(type);
     switch (kind) {
     case CombiningKind::MUL:
       return integer(type, 1);
@@ -450,116 +371,18 @@ private:
           isOn(outerMask, point), [&] { return step(point, total[0]); }, [&] { return total[0]; })};
     });
   }
-
-  Values read(Operation *op, Value base, const Addressing &addressing, Element inactive) {
-    return result(op, [&](ValueRange lane) {
-      Access access = addressing(lane);
-      return choose(
-          access.isActive,
-          [&] {
-            requireInside(base, access.position, access.outOfBounds);
-            return at(base, access.position);
-          },
-          [&] { return inactive(lane); });
-    });
-  }
-
-  Values write(Value vector, Value base, const Addressing &addressing) {
-    bool isTensor = isa<TensorType>(base.getType());
-    auto store = [&](ValueRange lane, ValueRange carried) {
-      Access access = addressing(lane);
-      return branch(
-          access.isActive,
-          [&] {
-            requireInside(base, access.position, access.outOfBounds);
-            Value changed = put(at(vector, lane), isTensor ? carried[0] : base, access.position);
-            return Values(isTensor, changed);
-          },
-          [&] { return Values(carried); });
-    };
-    return loop(sizes(vector), Values(isTensor, base), store);
-  }
-
-  template <typename Op>
-  Values maskedRead(Op op, const Addressing &addressing) {
-    return read(op, op.getBase(), addressing,
-                [&](ValueRange lane) { return at(op.getPassThru(), lane); });
-  }
-
-  template <typename Op>
-  Values maskedWrite(Op op, const Addressing &addressing) {
-    return write(op.getValueToStore(), op.getBase(), addressing);
-  }
-
-  /// What happens beyond the end of a row is left to the target.
-  Addressing block(ValueRange start, Value mask) {
-    return [this, start, mask](ValueRange lane) {
-      return Access{isOn(mask, lane), shifted(start, lane), Hazard::Unknown};
-    };
-  }
-
-  template <typename Op>
-  Addressing scattered(Op op) {
-    return [this, op](ValueRange lane) mutable {
-      Value step = reinterpret(at(op.getIndices(), lane), getIndexType());
-      return Access{both(isOn(op.getMask(), lane), isOn(outerMask, lane)),
-                    shifted(op.getOffsets(), step), Hazard::Unknown};
-    };
-  }
-
-  template <typename Op>
-  Addressing compressed(Op op) {
-    return [this, op](ValueRange lane) mutable {
-      Values earlier = loop(lane.back(), index(0), [&](ValueRange other, ValueRange count) {
-        Value isSet = isOn(op.getMask(), withLast(lane, other[0]));
-        return Values{add(count[0], arith::IndexCastUIOp::create(*this, getIndexType(), isSet))};
-      });
-      return Access{isOn(op.getMask(), lane), shifted(op.getIndices(), withLast(lane, earlier[0])),
-                    Hazard::Unknown};
-    };
-  }
-
-  /// A transfer's mask is laid out like memory, and has no dimensions for broadcasts.
-  Values maskLane(VectorTransferOpInterface op, ValueRange lane) {
-    AffineMap map = op.getPermutationMap();
-    Values place;
-    for (unsigned dimension : llvm::seq(map.getNumDims()))
-      if (auto number = map.getResultPosition(getAffineDimExpr(dimension)))
-        place.push_back(lane[*number]);
-    return place;
-  }
-
-  Addressing transfer(VectorTransferOpInterface op) {
-    return [this, op](ValueRange lane) mutable {
-      Values masked = maskLane(op, lane);
-      Access access{both(isOn(op.getMask(), masked), isOn(outerMask, masked)), op.getIndices()};
-      for (auto [number, expression] : llvm::enumerate(op.getPermutationMap().getResults())) {
-        auto dimension = dyn_cast<AffineDimExpr>(expression);
-        if (!dimension)
-          continue;
-        Value &place = access.position[dimension.getPosition()];
-        place = add(place, lane[number]);
-        if (!op.isDimInBounds(number))
-          access.isActive =
-              both(access.isActive,
-                   compare(Predicate::slt, place, size(op.getBase(), dimension.getPosition())));
-      }
-      return access;
-    };
-  }
-
-  /// Only the dimensions of the vector may be out of bounds, even if no lane is accessed.
-  void checkUntransferred(VectorTransferOpInterface op) {
-    for (auto [dimension, start] : llvm::enumerate(op.getIndices()))
-      require(op.getPermutationMap().isFunctionOfDim(dimension)
-                  ? compare(Predicate::ult, start, int64_t{1} << 32)
-                  : isInside(start, size(op.getBase(), dimension)),
-              Hazard::Unspecified, "starts out of bounds");
-  }
-
-  Value outerMask;
-  Value outerPassThrough;
 };
+
+std::optional<Values> expandVectorOp(Operation *op, MaskOp wrapper, Probes &probes) {
+  return llvm::TypeSwitch<Operation *, std::optional<Values>>(op)
+      .Case<BitCastOp, BroadcastOp, ConstantMaskOp, ContractionOp, CreateMaskOp, DeinterleaveOp,
+            ExtractOp, ExtractStridedSliceOp, FromElementsOp, InsertOp, InsertStridedSliceOp,
+            InterleaveOp, MaskOp, MultiDimReductionOp, OuterProductOp, PrintOp, ReductionOp,
+            ScalableExtractOp, ScalableInsertOp, ScanOp, ShapeCastOp, ShuffleOp, StepOp,
+            ToElementsOp, TransposeOp, VectorScaleOp>(
+          [&](auto typed) { return ComputedLanes(op, wrapper, probes).expand(typed); })
+      .Default([&](Operation *) { return expandVectorAccess(op, wrapper, probes); });
+}
 
 } // namespace
 
@@ -572,18 +395,11 @@ void expandVectorOps(ModuleOp module, Probes &probes) {
     auto wrapper = dyn_cast<MaskOp>(whole);
     Operation *masked = wrapper ? wrapper.getMaskableOp() : nullptr;
     Operation *subject = masked ? masked : whole;
-    Lanes lanes(subject, masked ? wrapper : nullptr, probes);
-    llvm::TypeSwitch<Operation *>(subject)
-        .Case<BitCastOp, BroadcastOp, CompressStoreOp, ConstantMaskOp, ContractionOp, CreateMaskOp,
-              DeinterleaveOp, ExpandLoadOp, ExtractOp, ExtractStridedSliceOp, FromElementsOp,
-              GatherOp, InsertOp, InsertStridedSliceOp, InterleaveOp, LoadOp, MaskOp, MaskedLoadOp,
-              MaskedStoreOp, MultiDimReductionOp, OuterProductOp, PrintOp, ReductionOp,
-              ScalableExtractOp, ScalableInsertOp, ScanOp, ScatterOp, ShapeCastOp, ShuffleOp,
-              StepOp, StoreOp, ToElementsOp, TransferReadOp, TransferWriteOp, TransposeOp,
-              VectorScaleOp>([&](auto op) {
-          whole->replaceAllUsesWith(lanes.expand(op));
-          whole->erase();
-        });
+    if (std::optional<Values> results =
+            expandVectorOp(subject, masked ? wrapper : nullptr, probes)) {
+      whole->replaceAllUsesWith(*results);
+      whole->erase();
+    }
   }
 }
 
