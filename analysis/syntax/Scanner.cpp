@@ -58,7 +58,7 @@ Offset Scanner::scan(Body &body, Offset from, std::vector<Statement *> &found,
 }
 
 Statement *Scanner::scanShell(const Statement &old) {
-  hollowed = &old;
+  skipped = old.bodies[0]->range();
   nesting = depthOf(*old.parent);
   return scanStatement(*old.parent, old.begin());
 }
@@ -330,11 +330,9 @@ void Scanner::scanBody(Progress &progress, bool missingOpen) {
   body.missingOpen = missingOpen;
   Offset open = missingOpen ? progress.end : progress.at + 1;
   body.inside.begin = open - progress.begin;
-  size_t number = progress.statement.bodies.size() - 1;
   Offset close = 0;
-  if (hollowed && progress.begin == hollowed->begin() && number < hollowed->bodies.size() &&
-      hollowed->bodies[number]->range().begin == open) {
-    close = hollowed->bodies[number]->range().end;
+  if (skipped && skipped->begin == open) {
+    close = skipped->end;
   } else {
     ++nesting;
     close = scan(body, open, body.statements);

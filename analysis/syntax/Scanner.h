@@ -19,7 +19,7 @@ public:
   Offset scan(Body &body, Offset from, std::vector<Statement *> &found,
               function_ref<bool(Offset)> stop = nullptr);
 
-  /// Scans `old` again, but steps over each of its bodies that is found where it was.
+  /// Scans `old` again, but steps over its one body if that is found where it was.
   Statement *scanShell(const Statement &old);
 
 private:
@@ -46,8 +46,8 @@ private:
   unsigned nesting = 0;
   /// From the first brace that was asked about on.
   std::optional<DenseMap<Offset, Offset>> bracePairs;
-  /// The statement whose bodies `scanShell` steps over.
-  const Statement *hollowed = nullptr;
+  /// The body that `scanShell` steps over.
+  std::optional<Range> skipped;
   /// The refs of the statements that are being scanned, the innermost last.
   std::vector<Ref> pending;
 };
